@@ -1,0 +1,47 @@
+"""The `mrctl` command: its subcommands, and the one place where errors become exit codes."""
+
+import errno
+import sys
+from typing import Annotated
+
+import typer
+
+from mrctl.cli.output import show_error
+from mrctl_cluster.errors import MrctlError
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+
+_NEXT_STEPS = {
+    errno.ENOSPC: "free some space there, then try again",
+    errno.EDQUOT: "remove what you no longer need, or ask for a larger quota",
+    errno.EACCES: "check its owner and permissions, or choose another place",
+}
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"mrctl {version('mrctl')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Run MapReduce jobs written in any language, on this machine or on a Hadoop cluster."""
+
+
+def main() -> None:
+    try:
+        app()
+    except MrctlError as error:
+        show_error(error)
+        sys.exit(error.exit_code)
+    except OSError as error:
+        what = ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
+        show_error(MrctlError(what, next_step=_NEXT_STEPS.get(error.errno or 0, "fix that, then try again")))
+        sys.exit(1)

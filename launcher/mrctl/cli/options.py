@@ -1,0 +1,15 @@
+"""Options that several commands share, so that each has one spelling."""
+
+from typing import Annotated
+
+import typer
+
+JsonFlag = Annotated[bool, typer.Option("--json", help="Report as JSON.")]
+YesFlag = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
+ClusterOption = Annotated[
+    str | None, typer.Option("--cluster", metavar="NAME", help="Use this cluster, not the current one.")
+]
+AcceptKeysFlag = Annotated[
+    bool,
+    typer.Option("--accept-new-host-keys", help="Trust SSH hosts seen for the first time without asking."),
+]

@@ -1,0 +1,1 @@
+"""What a job is: its spec, scripts, inputs, output and record."""

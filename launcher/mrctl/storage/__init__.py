@@ -1,0 +1,1 @@
+"""Files on this machine and in HDFS, behind one interface."""

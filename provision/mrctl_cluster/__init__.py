@@ -1,0 +1,1 @@
+"""From hosts to a cluster, and the way to reach one."""

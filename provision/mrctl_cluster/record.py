@@ -1,0 +1,29 @@
+"""What mrctl knows about a cluster. No other code assumes which host runs which service."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class SshTarget:
+    """A login, as `ssh ARGS... HOST` would reach it."""
+
+    host: str
+    args: tuple[str, ...] = ()  # OpenSSH's own options, such as ("-l", "ops", "-p", "2222")
+
+
+@dataclass(frozen=True)
+class Cluster:
+    """Addresses are `host:port`, and paths are the gateway's: both as the gateway sees them."""
+
+    name: str
+    gateway: SshTarget
+    user: str  # the login on the gateway, which is also the name in HDFS and YARN
+    namenode_http: str
+    resourcemanager_http: str
+    history_http: str | None
+    hadoop_command: str  # the `hadoop` launcher
+    hadoop_conf_dir: str
+    streaming_jar: str
+    inventory: str | None = None  # on the user's machine; None for a cluster that mrctl did not build
