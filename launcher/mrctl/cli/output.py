@@ -37,5 +37,7 @@ def show_table(rows: Sequence[Sequence[str]], *, right: Sequence[int] = ()) -> N
     cells = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
-        padded = (cell.rjust(widths[i]) if i in right else cell.ljust(widths[i]) for i, cell in enumerate(row))
+        padded = (
+            cell.rjust(widths[i]) if i in right else cell.ljust(widths[i]) for i, cell in enumerate(row)
+        )
         print("  ".join(padded).rstrip())
