@@ -27,3 +27,4 @@ class Cluster:
     hadoop_conf_dir: str
     streaming_jar: str
     inventory: str | None = None  # on the user's machine; None for a cluster that mrctl did not build
+    hdfs_home: str | None = None  # None is /user/USER
