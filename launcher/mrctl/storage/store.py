@@ -19,6 +19,7 @@ class Entry(NamedTuple):
     owner: str = ""
     group: str = ""
     mode: int = 0
+    version: str = ""  # differs between any two files of a store, and after any change to one
 
     @property
     def name(self) -> str:
