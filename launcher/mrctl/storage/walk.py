@@ -33,11 +33,11 @@ def glob(store: Store, pattern: str) -> list[Entry]:
 
 
 def walk(
-    store: Store, entry: Entry, prune: Callable[[str], bool] | None = None, *, folders: bool = False
+    store: Store, entry: Entry, prune: Callable[[Entry], bool] | None = None, *, folders: bool = False
 ) -> Iterator[Entry]:
     """The files at or below `entry`, in name order. With `folders`, each folder comes before what it holds.
 
-    A name below `entry` for which `prune` is true is left out, with all that it holds. So is a link back
+    An entry below `entry` for which `prune` is true is left out, with all that it holds. So is a link back
     to a folder that is being walked.
     """
     trail: list[tuple[str, Iterator[Entry]]] = [("", iter([entry]))]
@@ -45,7 +45,7 @@ def walk(
         found = next(trail[-1][1], None)
         if found is None:
             trail.pop()
-        elif prune and found is not entry and prune(found.name):
+        elif prune and found is not entry and prune(found):
             continue
         elif not found.is_dir:
             yield found
