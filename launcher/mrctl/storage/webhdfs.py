@@ -24,6 +24,7 @@ from mrctl_cluster.rest import (
 )
 
 _TRIES = 6  # DataNodes to try in a row with no progress
+_CONCAT_BATCH = 20  # the paths ride in the URL
 _AVOID_S = 300.0  # the NameNode goes on offering a dead DataNode for minutes
 
 
@@ -146,8 +147,9 @@ class WebHdfs:
         self._call("PUT", path, "SETTIMES", modificationtime=int(time.time() * 1000))
 
     def concat(self, target: str, sources: Sequence[str]) -> None:
-        """Move the blocks of non-empty files in the target's folder to the target's end. No data is copied."""
-        self._call("POST", target, "CONCAT", sources=",".join(sources))
+        """Move the blocks of non-empty files beside `target` to its end. No data is copied."""
+        for first in range(0, len(sources), _CONCAT_BATCH):
+            self._call("POST", target, "CONCAT", sources=",".join(sources[first : first + _CONCAT_BATCH]))
 
     def summary(self, path: str) -> dict[str, Any]:
         """HDFS's ContentSummary of a file or a whole folder."""

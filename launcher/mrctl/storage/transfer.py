@@ -1,0 +1,257 @@
+"""Copying files between stores, so that a name appears only when its file is whole.
+
+A large file is gathered in a hidden folder beside its target, in pieces named after the source's version. A
+later copy of the same version finds them there and goes on. In HDFS a piece is one block: the pieces travel
+side by side and are joined without copying, and a writer that a dead link left hanging blocks only its own.
+"""
+
+from __future__ import annotations
+
+import errno
+import hashlib
+import os
+import posixpath
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+
+from mrctl.storage.hdfs_errors import DataNodeError, path_error
+from mrctl.storage.parallel import run_all
+from mrctl.storage.store import Entry, Store
+from mrctl.storage.webhdfs import WebHdfs
+from mrctl.units import MB
+from mrctl_cluster.errors import MrctlError, UnreachableError
+from mrctl_cluster.rest import BrokenConnectionError
+
+RESUMABLE_BYTES = 8 * MB
+PIECE_BYTES = 128 * MB  # HDFS's usual block size
+_WORKERS = 16  # small files spend their time waiting for answers
+_LARGE_STREAMS = 4  # large ones fill the link, and each holds buffers
+_TRIES = 5
+_CLOCK_TICK_S = 2.0  # the coarsest file times in use
+
+
+class _StoppedError(Exception):
+    """Another file has failed, or the user has interrupted."""
+
+
+def copy(
+    source: Store,
+    target: Store,
+    pairs: Iterable[tuple[Entry, str]],
+    *,
+    on_bytes: Callable[[int], None] | None = None,
+    replace: bool = False,
+) -> None:
+    """Copy each file to its path in `target`, making folders as needed.
+
+    `on_bytes` gets increments, from several threads but one at a time. They add up to the files' sizes: bytes
+    that an earlier call left count too, and bytes that must travel again are taken back with a negative one.
+    """
+    copier = _Copier(source, target, on_bytes, replace)
+    run_all((partial(copier.copy_file, entry, path) for entry, path in pairs), _WORKERS, copier.stop)
+
+
+def write_whole(target: Store, path: str, chunks: Iterable[bytes], *, replace: bool = False) -> int:
+    """Store a stream that cannot be read twice, such as stdin. Returns its size."""
+    draft = _draft_beside(path)
+    target.mkdir(posixpath.dirname(path))
+    try:
+        size = target.write(draft, chunks)
+        _publish(target, draft, path, replace)
+    except BaseException as error:
+        _discard(target, draft, error)
+        _blame(error, target.show(path))
+        raise
+    return size
+
+
+class _Copier:
+    def __init__(
+        self, source: Store, target: Store, on_bytes: Callable[[int], None] | None, replace: bool
+    ) -> None:
+        self.stop = threading.Event()
+        self._source = source
+        self._target = target
+        self._on_bytes = on_bytes
+        self._replace = replace
+        self._folders: set[str] = set()
+        self._reporting = threading.Lock()
+        self._streams = threading.BoundedSemaphore(_LARGE_STREAMS)
+
+    def copy_file(self, entry: Entry, path: str) -> None:
+        try:
+            if entry.size < RESUMABLE_BYTES:
+                self._copy_in_one(entry, path)
+            else:
+                self._copy_in_pieces(entry, path)
+        except (OSError, MrctlError) as error:
+            _blame(error, self._target.show(path))
+            raise
+
+    def _copy_in_one(self, entry: Entry, path: str) -> None:
+        folder = posixpath.dirname(path)
+        if folder not in self._folders:
+            _insist(partial(self._target.mkdir, folder))
+            self._folders.add(folder)
+        draft = _draft_beside(path)
+        try:
+            self._fill(entry, 0, entry.size, draft, None)
+            self._check_unchanged(entry)
+            _publish(self._target, draft, path, self._replace)
+        except BaseException as error:
+            _discard(self._target, draft, error)
+            raise
+
+    def _copy_in_pieces(self, entry: Entry, path: str) -> None:
+        target = self._target
+        folder = f"{posixpath.dirname(path).rstrip('/')}/.mrctl-partial-{_digest(posixpath.basename(path))}"
+        # A file written a moment ago could change again within the same tick of its clock, and so keep its
+        # version. Its pieces prove nothing to a later call.
+        settled = entry.version and abs(time.time() - entry.mtime) > _CLOCK_TICK_S
+        version = _digest(
+            f"{self._source.show(entry.path)} {entry.version if settled else os.urandom(8).hex()}"
+        )
+        step = PIECE_BYTES if isinstance(target, WebHdfs) else entry.size
+        pieces = {f"{folder}/{version}-{step}-{start}": start for start in range(0, entry.size, step)}
+
+        _insist(partial(target.mkdir, folder))
+        kept = {old.path: old for old in target.list(folder)}
+        for outdated in kept.keys() - pieces.keys():
+            target.delete(outdated)
+
+        def fill(piece: str, start: int) -> None:
+            with self._streams:
+                self._fill(entry, start, min(step, entry.size - start), piece, kept.get(piece))
+
+        run_all((partial(fill, *item) for item in pieces.items()), _LARGE_STREAMS, self.stop)
+        if self.stop.is_set():
+            raise _StoppedError
+        try:
+            self._check_unchanged(entry)
+            whole = self._join(entry, list(pieces), _draft_beside(f"{folder}/whole"))
+            if whole:
+                _publish(target, whole, path, self._replace)
+        except BaseException as error:
+            if not isinstance(error, KeyboardInterrupt):
+                _discard(target, folder, error)
+            raise
+        _insist(partial(target.delete, folder))
+        if not whole:
+            self._report(-entry.size)
+            self._copy_in_one(entry, path)
+
+    def _join(self, entry: Entry, pieces: list[str], whole: str) -> str | None:
+        """One file of the pieces, under a name that no other copy uses. None where HDFS joins no files."""
+        target = self._target
+        _publish(target, pieces[0], whole, replace=False)
+        if isinstance(target, WebHdfs):
+            try:
+                target.concat(whole, pieces[1:])
+            except UnreachableError:
+                raise
+            except MrctlError:  # as in an encryption zone
+                return None
+        joined = target.stat(whole)
+        if joined is None or joined.size != entry.size:
+            raise path_error(errno.EBUSY, target.show(whole))
+        return whole
+
+    def _fill(self, entry: Entry, start: int, size: int, draft: str, kept: Entry | None) -> None:
+        """Make `draft` hold a range of the source. After a break, go on from what has arrived."""
+        counted = 0
+
+        def count(position: int) -> None:
+            nonlocal counted
+            self._report(position - counted)
+            counted = position
+
+        def chunks() -> Iterator[bytes]:
+            for chunk in self._source.read(entry.path, start + counted, size - counted):
+                if self.stop.is_set():
+                    raise _StoppedError
+                yield chunk
+                count(counted + len(chunk))
+            if counted != size:
+                raise self._changed(entry)
+
+        failures = best = 0
+        while not self.stop.is_set():
+            count(kept.size if kept and kept.size <= size else 0)
+            if kept and kept.size == size:
+                return
+            resuming = counted > 0
+            try:
+                self._target.write(draft, chunks(), append=resuming)
+                return
+            except (BrokenConnectionError, DataNodeError):
+                kept = self._target.stat(draft)
+                failures = 1 if kept and kept.size > best else failures + 1
+                best = max(best, kept.size if kept else 0)
+                if failures == _TRIES:
+                    raise
+            except (OSError, MrctlError):
+                # HDFS may still hold the piece open for the writer that was cut off. A new file is free of it.
+                if not resuming or not isinstance(self._target, WebHdfs):
+                    raise
+                kept = None
+        raise _StoppedError
+
+    def _check_unchanged(self, entry: Entry) -> None:
+        if entry.version:
+            now = self._source.stat(entry.path)
+            if now is None or now.version != entry.version:
+                raise self._changed(entry)
+
+    def _changed(self, entry: Entry) -> MrctlError:
+        return MrctlError(
+            f"{self._source.show(entry.path)} changed while it was being copied",
+            next_step="try again when nothing writes to it, or use a copy of it",
+        )
+
+    def _report(self, count: int) -> None:
+        if count and self._on_bytes:
+            with self._reporting:
+                self._on_bytes(count)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(os.fsencode(text)).hexdigest()[:16]
+
+
+def _draft_beside(path: str) -> str:
+    return posixpath.join(posixpath.dirname(path), f".mrctl-{os.urandom(8).hex()}.tmp")
+
+
+def _insist(action: Callable[[], None]) -> None:
+    """For an action that may be done twice."""
+    try:
+        action()
+    except BrokenConnectionError:
+        action()
+
+
+def _publish(target: Store, draft: str, path: str, replace: bool) -> None:
+    try:
+        _insist(partial(target.rename, draft, path, replace=replace))
+    except (FileNotFoundError, FileExistsError):
+        # If the answer to a rename was lost, its repetition finds the work done.
+        if target.stat(draft) is not None or target.stat(path) is None:
+            raise
+
+
+def _discard(target: Store, draft: str, cause: BaseException) -> None:
+    out_of_reach = type(cause) is UnreachableError and isinstance(target, WebHdfs)
+    if not out_of_reach:
+        with suppress(OSError, MrctlError):
+            target.delete(draft)
+
+
+def _blame(error: BaseException, shown: str) -> None:
+    """Name the file that the user asked for, not its draft."""
+    if isinstance(error, OSError) and "/.mrctl-" in str(error.filename):
+        error.filename = shown
+    elif isinstance(error, MrctlError) and "/.mrctl-" in error.where:
+        error.where = shown
