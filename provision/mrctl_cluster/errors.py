@@ -2,7 +2,14 @@
 
 from __future__ import annotations
 
+import errno
 from typing import ClassVar
+
+_NEXT_STEPS = {
+    errno.ENOSPC: "free some space there, then try again",
+    errno.EDQUOT: "remove what you no longer need, or ask for a larger quota",
+    errno.EACCES: "check its owner and permissions, or choose another place",
+}
 
 
 class MrctlError(Exception):
@@ -26,3 +33,8 @@ class UsageError(MrctlError):
 
 class UnreachableError(MrctlError):
     """A host or a service does not answer, or the connection to it broke. Trying again may help."""
+
+
+def from_os_error(error: OSError) -> MrctlError:
+    what = ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
+    return MrctlError(what, next_step=_NEXT_STEPS.get(error.errno or 0, "fix that, then try again"))

@@ -1,21 +1,14 @@
 """The `mrctl` command: its subcommands, and the one place where errors become exit codes."""
 
-import errno
 import sys
 from typing import Annotated
 
 import typer
 
 from mrctl.cli.output import show_error
-from mrctl_cluster.errors import MrctlError
+from mrctl_cluster.errors import MrctlError, from_os_error
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
-
-_NEXT_STEPS = {
-    errno.ENOSPC: "free some space there, then try again",
-    errno.EDQUOT: "remove what you no longer need, or ask for a larger quota",
-    errno.EACCES: "check its owner and permissions, or choose another place",
-}
 
 
 def _show_version(asked: bool) -> None:
@@ -42,6 +35,5 @@ def main() -> None:
         show_error(error)
         sys.exit(error.exit_code)
     except OSError as error:
-        what = ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
-        show_error(MrctlError(what, next_step=_NEXT_STEPS.get(error.errno or 0, "fix that, then try again")))
+        show_error(from_os_error(error))
         sys.exit(1)
