@@ -1,0 +1,126 @@
+"""Fixtures for all tests: the real `mrctl` command, the lab, and the cluster on it.
+
+With `MRCTL_LAB=manual`, the tests use the lab that `python -m tests.lab up` started, and leave it running.
+"""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pytest
+
+from mrctl_cluster.record import Cluster
+from tests.lab.lab import Lab
+
+CHECKOUT = Path(__file__).parent.parent
+REUSED_LAB = os.environ.get("MRCTL_LAB")
+
+
+@dataclass(frozen=True)
+class Result:
+    returncode: int
+    stdout: bytes
+    stderr: str
+
+
+@dataclass(frozen=True)
+class Mrctl:
+    """Runs the command in a process of its own: `mrctl("run", "--mapper", "cat", input=b"a")`."""
+
+    home: Path
+    cwd: Path
+    command: Path = field(default=Path(sys.executable).with_name("mrctl"))
+
+    def __call__(
+        self,
+        *args: str | Path,
+        cwd: Path | None = None,
+        input: bytes | None = None,
+        env: Mapping[str, str] | None = None,
+    ) -> Result:
+        with self.start(*args, cwd=cwd, env=env, piped=input is not None) as process:
+            try:
+                stdout, stderr = process.communicate(input, timeout=900)  # only so that a hang ends
+            finally:
+                process.kill()
+        return Result(process.returncode, stdout, stderr.decode(errors="replace"))
+
+    def start(
+        self,
+        *args: str | Path,
+        cwd: Path | None = None,
+        env: Mapping[str, str] | None = None,
+        piped: bool = False,
+    ) -> subprocess.Popen[bytes]:
+        """For tests that watch or interrupt the command. It has no terminal."""
+        return subprocess.Popen(
+            [self.command, *args],
+            cwd=cwd or self.cwd,
+            env={**os.environ, "MRCTL_HOME": str(self.home), **(env or {})},
+            stdin=subprocess.PIPE if piped else subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        )
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` selects
+def pytest_collection_modifyitems(items: list[pytest.Function]) -> None:
+    for item in items:
+        if "lab" in item.fixturenames:
+            item.add_marker(pytest.mark.cluster)
+        if REUSED_LAB and item.get_closest_marker("disruptive") and not os.environ.get("MRCTL_LAB_DISRUPT"):
+            item.add_marker(pytest.mark.skip(reason="would wipe your lab; MRCTL_LAB_DISRUPT=1 allows it"))
+    items.sort(key=lambda item: item.get_closest_marker("disruptive") is not None)
+
+
+@pytest.fixture(autouse=True)
+def _private_state(tmp_path_factory: pytest.TempPathFactory, monkeypatch: pytest.MonkeyPatch) -> None:
+    """No test reads or writes the user's own state, even through the library."""
+    monkeypatch.setenv("MRCTL_HOME", str(tmp_path_factory.mktemp("state")))
+
+
+@pytest.fixture
+def mrctl(_private_state: None, tmp_path: Path) -> Mrctl:
+    """The command with no cluster, run in the test's `tmp_path`."""
+    return Mrctl(Path(os.environ["MRCTL_HOME"]), tmp_path)
+
+
+@pytest.fixture(scope="session")
+def lab() -> Iterator[Lab]:
+    if REUSED_LAB:
+        lab = Lab(REUSED_LAB)
+        if not lab.hosts:
+            pytest.fail(f"MRCTL_LAB names no running lab: {REUSED_LAB}; run: python -m tests.lab up")
+        yield lab
+        return
+    lab = Lab("pytest")
+    lab.up()
+    yield lab
+    lab.down()
+
+
+@pytest.fixture(scope="session")
+def cluster(lab: Lab) -> Cluster:
+    """The lab's hosts as a cluster, built by the real `mrctl cluster up`."""
+    from mrctl_cluster import registry
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MRCTL_HOME", str(lab.mrctl_home))
+        if not registry.names():
+            done = Mrctl(lab.mrctl_home, lab.folder)("cluster", "up", "-i", lab.inventory, "--name", "lab")
+            assert done.returncode == 0, done.stderr
+        return registry.load()
+
+
+@pytest.fixture
+def on_cluster(cluster: Cluster, mrctl: Mrctl) -> Mrctl:
+    """The command with the lab's cluster as the current one, in state that is the test's own."""
+    from mrctl_cluster import registry
+
+    registry.save(cluster)
+    registry.use(cluster.name)
+    return mrctl

@@ -1,0 +1,43 @@
+"""The bare Debian system that every lab host starts from."""
+
+import functools
+import hashlib
+import shutil
+from pathlib import Path
+
+from tests.lab.shell import LabError, run
+
+CACHE = Path("/var/cache/mrctl-lab")
+RELEASE = "bookworm"
+PACKAGES = "systemd,systemd-sysv,dbus,openssh-server,sudo,python3,python3-apt,iproute2"
+
+
+@functools.cache
+def apt_mirror() -> str:
+    """The Debian mirror that this machine uses."""
+    found = run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").split()
+    if not found:
+        raise LabError("apt knows no Debian mirror: the lab needs Debian, and `apt-get update` first")
+    return found[0]
+
+
+def base_image() -> Path:
+    """Built on first use, which takes about a minute."""
+    image = CACHE / f"{RELEASE}-{hashlib.sha256(PACKAGES.encode()).hexdigest()[:8]}"
+    if not image.exists():
+        draft = image.with_suffix(".draft")
+        shutil.rmtree(draft, ignore_errors=True)
+        # The hosts are thrown away, so dpkg need not wait for the disk.
+        (draft / "etc/dpkg/dpkg.cfg.d").mkdir(parents=True)
+        (draft / "etc/dpkg/dpkg.cfg.d/lab").write_text("force-unsafe-io\n")
+        run("debootstrap", "--variant=minbase", f"--include={PACKAGES}", RELEASE, draft, apt_mirror())
+        _remove_identity(draft)
+        draft.rename(image)
+    return image
+
+
+def _remove_identity(root: Path) -> None:
+    for path in [*root.glob("etc/ssh/ssh_host_*"), root / "var/lib/dbus/machine-id"]:
+        path.unlink(missing_ok=True)
+    for name in ("machine-id", "resolv.conf"):
+        (root / "etc" / name).write_text("")
