@@ -13,3 +13,5 @@ AcceptKeysFlag = Annotated[
     bool,
     typer.Option("--accept-new-host-keys", help="Trust SSH hosts seen for the first time without asking."),
 ]
+LocalFlag = Annotated[bool, typer.Option("--local", help="Use this machine, not a cluster.")]
+DetachFlag = Annotated[bool, typer.Option("--detach", help="Print the job's id once it runs, and return.")]

@@ -1,0 +1,108 @@
+"""A job as `--json` reports it. The human views are drawn from the same document."""
+
+from __future__ import annotations
+
+import shlex
+from datetime import datetime
+from typing import Any
+
+from mrctl.job.engine import Engine, Job
+from mrctl.job.events import RUNNING, Finished, Progress, Submitted, TaskEnded, decode
+from mrctl.units import show_seconds
+
+
+def timestamp(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds).astimezone().isoformat(timespec="seconds")
+
+
+def job_document(engine: Engine, job: Job) -> dict[str, Any]:
+    record, finished = job.record, job.finished
+    progress = job.latest.get("progress", {})
+    output = record.deliver_to.path if record.deliver_to else None
+    if record.output:
+        output = engine.store.show((finished and finished.result) or record.output.path)
+    spec = dict(record.spec)
+    if "env" in spec:
+        spec["env"] = dict.fromkeys(spec["env"], "(hidden)")
+    return {
+        "id": record.id,
+        "name": record.name,
+        "kind": record.kind,
+        "cluster": engine.cluster,
+        "application_id": job.latest.get("submitted", {}).get("application_id"),
+        "state": job.state,
+        "started": timestamp(record.created),
+        "seconds": finished.seconds if finished else None,
+        "progress": {"map": progress.get("map", 0), "reduce": progress.get("reduce")},
+        "status": job.latest.get("status", {}).get("text"),
+        "output": output,
+        "counters": finished.counters if finished else {},
+        "error": finished
+        and finished.error
+        and {k: finished.error[k] for k in ("what", "where", "next_step", "detail")},
+        "spec": spec,
+    }
+
+
+def job_rows(documents: list[dict[str, Any]]) -> list[tuple[str, ...]]:
+    rows = [
+        (d["id"], _state(d), _clock(d["started"]), _time(d), d["cluster"] or "(here)", d["name"])
+        for d in documents
+    ]
+    return [("ID", "STATE", "STARTED", "TIME", "WHERE", "NAME"), *rows]
+
+
+def job_details(document: dict[str, Any]) -> list[tuple[str, str]]:
+    spec = document["spec"]
+    details = {
+        "id": document["id"],
+        "name": document["name"],
+        "state": _state(document),
+        "status": document["status"],
+        "where": f"cluster {document['cluster']}" if document["cluster"] else "this machine",
+        "application": document["application_id"],
+        "started": _clock(document["started"]),
+        "time": _time(document),
+        **{name: spec.get(name) for name in ("cwd", "mapper", "combiner", "reducer")},
+        "input": shlex.join(spec.get("inputs", ())),
+        "output": document["output"] or "stdout",
+    }
+    return [(name, str(value)) for name, value in details.items() if value]
+
+
+def event_line(document: dict[str, Any]) -> str:
+    event = decode(document)
+    if isinstance(event, Submitted):
+        text = f"submitted as {event.application_id}"
+    elif isinstance(event, Progress):
+        text = _percentages(event.map, event.reduce)
+    elif isinstance(event, TaskEnded):
+        node = f" on {event.node}" if event.node else ""
+        text = (
+            f"{event.task} {'failed' if event.failed else 'ended'}{node} after {show_seconds(event.seconds)}"
+        )
+    elif isinstance(event, Finished):
+        text = event.state + (f": {event.error['what']}" if event.error else "")
+    else:
+        text = f"{document['event']}: {event.text}"
+    return f"{_clock(timestamp(document['time']))}  {text}"
+
+
+def _state(document: dict[str, Any]) -> str:
+    progress = document["progress"]
+    running = document["state"] == RUNNING
+    return str(document["state"]) + (
+        f" ({_percentages(progress['map'], progress['reduce'])})" if running else ""
+    )
+
+
+def _percentages(mapped: float, reduced: float | None) -> str:
+    return f"map {mapped:.0%}" + ("" if reduced is None else f", reduce {reduced:.0%}")
+
+
+def _time(document: dict[str, Any]) -> str:
+    return "" if document["seconds"] is None else show_seconds(document["seconds"])
+
+
+def _clock(moment: str) -> str:
+    return moment[:19].replace("T", " ")

@@ -1,0 +1,50 @@
+"""What `--dry-run` shows."""
+
+import shlex
+
+from mrctl.cli.output import show_json, show_table
+from mrctl.job.engine import Engine
+from mrctl.job.prepare import Prepared
+from mrctl.task.plan import Command, Stage
+from mrctl.units import plural, show_size
+
+
+def show_plan(job: Prepared, engine: Engine, *, as_json: bool) -> None:
+    plan = job.plan
+    sort = shlex.join(["LC_ALL=C", "sort", *plan.order.sort_args]).replace("'\t'", r"$'\t'")
+    steps = [_text(plan.mapper)]
+    for command in filter(None, (plan.combiner, plan.reducer)):
+        steps += (sort, _text(command))
+    size = sum(source.size for source in job.sources)
+    if as_json:
+        document = {
+            "cluster": engine.cluster,
+            "pipeline": " | ".join(steps),
+            "input_files": len(job.sources),
+            "input_bytes": size,
+            "mapper_calls": len(plan.pieces),
+            "reducers": plan.order.reducers,
+            "shipped": job.shipped,
+            "output": job.place and str(job.place),
+        }
+        show_json(document)
+        return
+    replaces = " (replaces an earlier output)" if job.output and job.output.replaces else ""
+    show_table(
+        [
+            ("pipeline", " | ".join(steps)),
+            ("input", f"{plural(len(job.sources), 'file')}, {show_size(size)}"),
+            ("tasks", f"{plural(len(plan.pieces), 'mapper call')}, {plural(plan.order.reducers, 'reducer')}"),
+            ("shipped", shlex.join(job.shipped) or "nothing"),
+            ("output", f"{job.place or 'stdout'}{replaces}"),
+        ]
+    )
+
+
+def _text(command: Command) -> str:
+    return " | ".join(map(_stage_text, command.stages))
+
+
+def _stage_text(stage: Stage) -> str:
+    words = [word if isinstance(word, str) else word.names[0] for word in stage.words]
+    return "".join(words).strip() if stage.shell else shlex.join(words)

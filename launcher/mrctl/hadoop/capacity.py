@@ -1,0 +1,54 @@
+"""Fits a job to the workers that are alive, or says why it could never be scheduled."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from mrctl.hadoop.yarn import Json
+from mrctl.job.workload import cost_of, share_out
+from mrctl.task.plan import Plan
+from mrctl.units import MB, show_size
+from mrctl_cluster.errors import MrctlError
+from mrctl_cluster.rest import CHECK_CLUSTER
+
+_TASK_MB = 1024
+_OWN_MB = 512  # of a container, for the JVM and the task runtime
+BUDGET = 192 * MB  # the runtime's share of that
+_SMALL_MASTER_MB, _LARGE_MASTER_MB = 768, 2048
+_MANY_TASKS = 500
+# Below this much work, starting more JVMs costs more than they save.
+_WORTH_A_TASK = 36 * MB
+
+
+class Sizing(NamedTuple):
+    maps: tuple[range, ...]
+    whole: bool  # one task does it all, inside the job's master: that saves a container and a JVM
+    master_mb: int
+    task_mb: int
+
+
+def no_workers() -> MrctlError:
+    return MrctlError("the cluster has no live workers", next_step=CHECK_CLUSTER)
+
+
+def size_job(plan: Plan, nodes: list[Json]) -> Sizing:
+    if not nodes:
+        raise no_workers()
+    sizes = sorted((int(node["usedMemoryMB"]) + int(node["availMemoryMB"]) for node in nodes), reverse=True)
+    cores = sum(int(node["usedVirtualCores"]) + int(node["availableVirtualCores"]) for node in nodes)
+    task_mb = plan.memory_limit // MB + _OWN_MB if plan.memory_limit else min(_TASK_MB, sizes[0])
+    slots = max(min(sum(size // task_mb for size in sizes) - 1, cores), 1)
+    maps = share_out(plan.pieces, slots, 0 if plan.spread else _WORTH_A_TASK)
+    whole = len(maps) == 1 and (plan.order.reducers < 2 or sum(map(cost_of, plan.pieces)) <= _WORTH_A_TASK)
+    master_mb = _LARGE_MASTER_MB if len(maps) + plan.order.reducers > _MANY_TASKS else _SMALL_MASTER_MB
+    beside_master = sizes[0] >= task_mb + master_mb or (len(sizes) > 1 and sizes[1] >= master_mb)
+    if task_mb > sizes[0] or not (whole or beside_master):
+        master = "" if task_mb > sizes[0] else f" beside its master's {show_size(master_mb * MB)}"
+        raise MrctlError(
+            f"the job can never be scheduled: a task needs {show_size(task_mb * MB)}{master}, "
+            f"and the largest worker offers {show_size(sizes[0] * MB)}",
+            next_step="lower --memory"
+            if plan.memory_limit
+            else "give the workers more memory for containers",
+        )
+    return Sizing(maps, whole, task_mb if whole else master_mb, task_mb)

@@ -1,0 +1,158 @@
+"""Brings a job's local input to HDFS.
+
+A staged file is named after the SHA-256 of its content, so unchanged input is found again, and changed
+input never is. Small files travel many to a staged file.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import cast
+
+from mrctl.storage.local import LocalStore
+from mrctl.storage.store import Entry, Store
+from mrctl.storage.transfer import copy
+from mrctl.task.plan import Plan, Source
+from mrctl.units import MB
+from mrctl_cluster.errors import MrctlError
+
+_SMALL_BYTES = 4 * MB
+_PACK_BYTES = 32 * MB
+
+
+@dataclass
+class _Pack:
+    sources: list[Source]
+    size: int = 0
+    digest: str = ""
+    versions: tuple[str, ...] = ()
+
+    def read(self, offset: int = 0, length: int | None = None) -> Iterator[bytes]:
+        end = self.size if length is None else offset + length
+        for source in self.sources:
+            if offset < source.size and end > 0:
+                start = max(offset, 0)
+                yield from LocalStore().read(source.path, start, min(end, source.size) - start)
+            offset, end = offset - source.size, end - source.size
+
+    def measure(self) -> None:
+        self.versions = self._versions()
+        self.digest = self._digest()
+
+    def check(self) -> None:
+        """A log that has only grown is still good, so a file that was touched is read again."""
+        if self._versions() != self.versions and self._digest() != self.digest:
+            raise self._changed()
+
+    def _versions(self) -> tuple[str, ...]:
+        return tuple(entry.version if (entry := LocalStore().stat(s.path)) else "" for s in self.sources)
+
+    def _digest(self) -> str:
+        digest, size = hashlib.sha256(), 0
+        for chunk in self.read():
+            digest.update(chunk)
+            size += len(chunk)
+        if size != self.size:
+            raise self._changed()
+        return digest.hexdigest()
+
+    def _changed(self) -> MrctlError:
+        name = self.sources[0].shown + (" or a file near it" if len(self.sources) > 1 else "")
+        return MrctlError(
+            f"{name} changed while it was uploaded", next_step="run again once nothing writes to it"
+        )
+
+
+class _PackStore:
+    """As much of a `Store` as a copy needs of its source. A path is a digest."""
+
+    def __init__(self, packs: Sequence[_Pack]) -> None:
+        self._packs = {pack.digest: pack for pack in packs}
+
+    def show(self, path: str) -> str:
+        return path
+
+    def entry(self, path: str) -> Entry:
+        return Entry(path, False, self._packs[path].size, 0, version=path)
+
+    def stat(self, path: str) -> Entry:
+        self._packs[path].check()
+        return self.entry(path)
+
+    def read(self, path: str, offset: int = 0, length: int | None = None) -> Iterator[bytes]:
+        return self._packs[path].read(offset, length)
+
+
+class Staging:
+    def __init__(self, plan: Plan, hdfs: Store, folder: str) -> None:
+        self.plan = plan
+        self._hdfs = hdfs
+        self._folder = folder
+        local = dict.fromkeys(piece.source for piece in plan.pieces if not piece.source.in_hdfs)
+        self._packs = _packed([source for source in local if source.size])
+        self.total_bytes = sum(pack.size for pack in self._packs)
+
+    def survey(self, on_bytes: Callable[[int], None]) -> int:
+        """Read the input, to learn what is there already. Returns the bytes that are not."""
+
+        def measure(pack: _Pack) -> None:
+            pack.measure()
+            on_bytes(pack.size)
+
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(measure, self._packs))
+        return sum(pack.size for pack in self._missing())
+
+    def upload(self, on_bytes: Callable[[int], None]) -> Plan:
+        """Returns the plan with its input in HDFS."""
+        store = _PackStore(self._packs)
+        while missing := self._missing():
+            pairs = [(store.entry(pack.digest), self._path(pack)) for pack in missing]
+            try:
+                copy(cast(Store, store), self._hdfs, pairs, on_bytes=on_bytes)
+            except FileExistsError:
+                continue  # another job has just uploaded the same
+        staged = {}
+        for pack in self._packs:
+            offset = 0
+            for source in pack.sources:
+                staged[source] = source._replace(path=self._path(pack), offset=offset, in_hdfs=True)
+                offset += source.size
+        pieces = (piece._replace(source=staged.get(piece.source, piece.source)) for piece in self.plan.pieces)
+        return self.plan._replace(pieces=tuple(pieces))
+
+    def paths(self) -> list[str]:
+        return [self._path(pack) for pack in self._packs]
+
+    def _path(self, pack: _Pack) -> str:
+        return f"{self._folder}/{pack.digest}"
+
+    def _missing(self) -> list[_Pack]:
+        def is_missing(pack: _Pack) -> bool:
+            try:
+                self._hdfs.touch(self._path(pack))  # it is kept for a while after its last use
+            except FileNotFoundError:
+                return True
+            return False
+
+        packs = list({pack.digest: pack for pack in self._packs}.values())
+        with ThreadPoolExecutor(8) as pool:
+            return [pack for pack, missing in zip(packs, pool.map(is_missing, packs)) if missing]
+
+
+def _packed(sources: Sequence[Source]) -> list[_Pack]:
+    packs: list[_Pack] = []
+    small = None
+    for source in sources:
+        if source.size > _SMALL_BYTES:
+            packs.append(_Pack([source], source.size))
+            continue
+        if small is None or small.size > _PACK_BYTES:
+            small = _Pack([])
+            packs.append(small)
+        small.sources.append(source)
+        small.size += source.size
+    return packs

@@ -1,0 +1,119 @@
+"""What the ResourceManager, a job's master and the history server tell about a job."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from mrctl.hadoop.access import Access
+from mrctl_cluster.errors import UnreachableError
+from mrctl_cluster.rest import Http, HttpError, as_list
+
+Json = dict[str, Any]
+
+
+class Application(NamedTuple):
+    id: str
+    state: str
+    final_status: str
+    diagnostics: str
+
+    @property
+    def job_id(self) -> str:
+        return self.id.replace("application_", "job_")
+
+    @property
+    def ended(self) -> bool:
+        return self.state in ("FINISHED", "FAILED", "KILLED")
+
+
+def tag_of(job_id: str) -> str:
+    """By this an application is found, even if whoever submitted it died before it learnt its id."""
+    return f"mrctl-{job_id}"
+
+
+class Yarn:
+    def __init__(self, access: Access) -> None:
+        self._access = access
+        self._http = Http(timeout_s=20)
+
+    def nodes(self) -> list[Json]:
+        """Those that take work."""
+        return _items(self._ask("/nodes", states="RUNNING"), "nodes", "node")
+
+    def find(self, job_id: str) -> list[Application]:
+        return list(
+            map(_application, _items(self._ask("/apps", applicationTags=tag_of(job_id)), "apps", "app"))
+        )
+
+    def refresh(self, application: Application) -> Application:
+        try:
+            return _application(self._ask(f"/apps/{application.id}")["app"])
+        except HttpError as error:
+            if error.status != 404:
+                raise
+            return application._replace(
+                state="FAILED", diagnostics="The ResourceManager no longer knows the job."
+            )
+
+    def kill(self, application: Application) -> None:
+        path = f"/ws/v1/cluster/apps/{application.id}/state"
+        self._http.json("PUT", self._access.resourcemanager_http, path, self._as_user(), {"state": "KILLED"})
+
+    def setting(self, name: str) -> str | None:
+        """The ResourceManager's value of a Hadoop property, where it tells."""
+        with suppress(HttpError):
+            answer = self._http.json(
+                "GET", self._access.resourcemanager_http, "/conf", self._as_user(name=name)
+            )
+            return str(answer["property"]["value"])
+        return None
+
+    def job(self, application: Application, path: str = "", **params: str) -> Json:
+        """From the job's master while it runs, then from the history server. Empty if neither answers."""
+        if application.ended:
+            address, root = self._access.history_http, "/ws/v1/history"
+        else:
+            address, root = self._access.resourcemanager_http, f"/proxy/{application.id}/ws/v1"
+        with suppress(HttpError, UnreachableError):
+            if address:
+                url = f"{root}/mapreduce/jobs/{application.job_id}{path}"
+                return self._http.json("GET", address, url, self._as_user(**params)) or {}
+        return {}
+
+    def counters(self, application: Application) -> dict[str, dict[str, int]]:
+        return {
+            group["counterGroupName"]: {
+                str(counter["name"]): int(counter["totalCounterValue"])
+                for counter in as_list(group.get("counter"))
+            }
+            for group in _items(self.job(application, "/counters"), "jobCounters", "counterGroup")
+        }
+
+    def tasks(self, application: Application) -> list[Json]:
+        return _items(self.job(application, "/tasks"), "tasks", "task")
+
+    def failed_attempts(self, application: Application) -> Iterator[Json]:
+        """Those of the tasks that have not succeeded since."""
+        for task in self.tasks(application):
+            if task["state"] in ("RUNNING", "FAILED", "SCHEDULED"):
+                attempts = self.job(application, f"/tasks/{task['id']}/attempts")
+                yield from (
+                    a for a in _items(attempts, "taskAttempts", "taskAttempt") if a["state"] == "FAILED"
+                )
+
+    def _ask(self, path: str, **params: str) -> Json:
+        address = self._access.resourcemanager_http
+        return self._http.json("GET", address, f"/ws/v1/cluster{path}", self._as_user(**params)) or {}
+
+    def _as_user(self, **params: str) -> dict[str, str]:
+        return {"user.name": self._access.user, **params}
+
+
+def _items(answer: Json, outer: str, inner: str) -> list[Json]:
+    return as_list((answer.get(outer) or {}).get(inner))
+
+
+def _application(app: Json) -> Application:
+    return Application(app["id"], app["state"], app["finalStatus"], app.get("diagnostics") or "")

@@ -1,0 +1,83 @@
+"""The interface of the two engines, and the jobs that each knows of."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from mrctl.job.events import RUNNING, Event, Finished, decode
+from mrctl.job.ledger import Document
+from mrctl.job.record import Record
+from mrctl.job.scratch import Scratch
+from mrctl.job.spec import JobSpec
+from mrctl.storage.store import Store
+from mrctl.task.plan import Plan
+from mrctl_cluster.errors import MrctlError
+
+
+class Watcher(Protocol):
+    """Whoever shows the user how things stand."""
+
+    def say(self, text: str) -> None: ...
+
+    def add_bytes(self, label: str, count: int, total: int | None) -> None: ...
+
+    def show_progress(self, mapped: float, reduced: float | None, status: str) -> None: ...
+
+
+@dataclass(frozen=True)
+class Job:
+    record: Record
+    latest: dict[str, Document]  # the latest event of each kind
+
+    @property
+    def finished(self) -> Finished | None:
+        event = decode(self.latest["finished"]) if "finished" in self.latest else None
+        return event if isinstance(event, Finished) else None
+
+    @property
+    def state(self) -> str:
+        return self.finished.state if self.finished else RUNNING
+
+    def ended(self) -> Finished:
+        if not self.finished:
+            job_id = self.record.id
+            raise MrctlError(
+                f"job {job_id} is still running", next_step=f"wait for it: mrctl jobs wait {job_id}"
+            )
+        return self.finished
+
+
+class Engine(ABC):
+    cluster: str | None = None  # its name
+    hdfs_home: str | None = None
+    store: Store  # where its jobs write
+
+    @abstractmethod
+    def folders(self, job_id: str, scratch: Scratch) -> tuple[str, str]:
+        """A new job's work folder, and the folder for a result that has no place of its own."""
+
+    def stage(self, plan: Plan, watcher: Watcher, before_upload: Callable[[int], None]) -> Plan:
+        """Bring the input within the tasks' reach. `before_upload` is told how many bytes must travel."""
+        before_upload(0)
+        return plan
+
+    @abstractmethod
+    def start(self, record: Record, spec: JobSpec, plan: Plan, scratch: Scratch, *, detached: bool) -> None:
+        """Hand the job to a driver. Its bundle is `scratch`'s."""
+
+    @abstractmethod
+    def ask(self, question: str, *args: Any) -> Iterator[Document]:
+        """Call a method of the engine's `Ledger`."""
+
+    def jobs(self, key: str | None = None, limit: int | None = None) -> list[Job]:
+        return [Job(Record.decode(job["record"]), job["latest"]) for job in self.ask("jobs", key, limit)]
+
+    def documents(self, job_id: str, *, follow: bool) -> Iterator[Document]:
+        return filter(None, self.ask("events", job_id, 0, follow))
+
+    def follow(self, job_id: str) -> Iterator[Event]:
+        """All of a job's events, as they come, up to `Finished`."""
+        return map(decode, self.documents(job_id, follow=True))

@@ -1,0 +1,107 @@
+"""From the places that the user named to the files that a job reads, in their order."""
+
+from __future__ import annotations
+
+import errno
+import os
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, islice
+
+from mrctl.job.output import is_litter
+from mrctl.job.places import Place, missing_file, parse_place
+from mrctl.job.spec import JobSpec
+from mrctl.storage.local import LocalStore, is_special
+from mrctl.storage.store import Entry, Store
+from mrctl.storage.walk import glob, walk
+from mrctl.task.compression import codec_of
+from mrctl.task.plan import Source
+from mrctl.units import MB
+from mrctl_cluster.errors import UsageError
+
+MAX_FILES = 200_000
+
+
+class Inputs:
+    def __init__(self, spec: JobSpec, hdfs: Store | None, hdfs_home: str | None, spool_dir: str) -> None:
+        self._cwd = spec.cwd
+        self._hdfs = hdfs
+        self._spool_dir = spool_dir
+        self._named = [(text, parse_place(text, spec.cwd, hdfs_home)) for text in spec.inputs]
+        self.skipped: list[str] = []  # hidden, yet not empty
+
+    def places(self) -> list[Place]:
+        return [place for text, place in self._named if text != "-"]
+
+    def store_of(self, source: Source) -> Store:
+        return self._store(source.in_hdfs)
+
+    def sources(self) -> list[Source]:
+        with ThreadPoolExecutor(8) as pool:  # each look-up in HDFS is a round trip
+            matches = list((pool.map if self._hdfs else map)(self._matches, self._named))
+        found = chain.from_iterable(
+            self._files(*named, entries) for named, entries in zip(self._named, matches)
+        )
+        sources = list(islice(found, MAX_FILES + 1))
+        if len(sources) > MAX_FILES:
+            raise UsageError(
+                f"the input has more than {MAX_FILES:,} files",
+                next_step="join small files into larger ones, or run the job on a part at a time",
+            )
+        return sources
+
+    def _store(self, is_hdfs: bool) -> Store:
+        return self._hdfs if is_hdfs and self._hdfs else LocalStore()
+
+    def _matches(self, named: tuple[str, Place]) -> list[Entry]:
+        text, place = named
+        entries = [] if text == "-" else glob(self._store(place.in_hdfs), place.path)
+        if entries or text == "-":
+            return entries
+        if place.in_hdfs:
+            raise UsageError(
+                f"the input {place} does not exist", next_step="see what does with `mrctl fs ls`"
+            )
+        advice = f"check its name; for a path in HDFS, write hdfs:{text}" if self._hdfs else "check its name"
+        raise missing_file("the input", text, place.path, advice)
+
+    def _files(self, text: str, place: Place, entries: list[Entry]) -> Iterator[Source]:
+        store = self._store(place.in_hdfs)
+
+        def shown(entry: Entry) -> str:
+            return store.show(entry.path) if place.in_hdfs else entry.path.removeprefix(f"{self._cwd}/")
+
+        def hidden(entry: Entry) -> bool:
+            if (
+                entry.name.startswith(("_", "."))
+                and (entry.size or entry.is_dir)
+                and not is_litter(entry.name)
+            ):
+                self.skipped.append(shown(entry))
+            return entry.name.startswith(("_", "."))
+
+        if text == "-":
+            yield self._spool(sys.stdin.fileno(), "stdin", "/dev/stdin")
+        for named in entries:
+            if is_special(named):  # a pipe, as in --input <(command)
+                with open(named.path, "rb") as pipe:
+                    yield self._spool(pipe.fileno(), text, named.path)
+                continue
+            for entry in walk(store, named, hidden):
+                if not place.in_hdfs and (is_special(entry) or not os.access(entry.path, os.R_OK)):
+                    why = (
+                        "it is a broken link or no plain file"
+                        if is_special(entry)
+                        else os.strerror(errno.EACCES)
+                    )
+                    raise UsageError(
+                        f"cannot read {shown(entry)}: {why}", next_step="fix it, or move it away"
+                    )
+                uri = f"{'hdfs' if place.in_hdfs else 'file'}://{entry.path}"
+                yield Source(uri, shown(entry), entry.path, entry.size, codec_of(entry.name), place.in_hdfs)
+
+    def _spool(self, descriptor: int, shown: str, origin: str) -> Source:
+        path = f"{self._spool_dir}/piped-{os.urandom(4).hex()}"
+        size = LocalStore().write(path, iter(lambda: os.read(descriptor, MB), b""))
+        return Source(f"file://{origin}", shown, path, size, codec_of(origin))

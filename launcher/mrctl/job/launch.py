@@ -1,0 +1,143 @@
+"""The one path from a prepared job to a running one, and on to its end."""
+
+from __future__ import annotations
+
+import os
+import time
+from dataclasses import asdict, replace
+
+from mrctl.job.engine import Engine, Watcher
+from mrctl.job.events import SUCCEEDED, Finished, Note, Progress, Status, error_from
+from mrctl.job.prepare import Prepared
+from mrctl.job.record import Record
+from mrctl.job.sample import sample_of
+from mrctl.job.scratch import Scratch
+from mrctl.job.workload import unpacked_bytes
+from mrctl.task.plan import Piece
+from mrctl.units import GB, MB
+from mrctl_cluster.errors import MrctlError
+
+# A job this large is first tried on a sample, so that a mistake costs seconds.
+_TRIAL_UPLOAD_BYTES = 64 * MB
+_TRIAL_INPUT_BYTES = 1 * GB
+
+
+class JobInterrupted(KeyboardInterrupt):
+    """The user stopped the command. The message says what became of the job."""
+
+
+class _Silent:
+    def say(self, text: str) -> None: ...
+
+    def add_bytes(self, label: str, count: int, total: int | None) -> None: ...
+
+    def show_progress(self, mapped: float, reduced: float | None, status: str) -> None: ...
+
+
+def new_job_id() -> str:
+    return os.urandom(4).hex()
+
+
+def launch(job: Prepared, engine: Engine, scratch: Scratch, watcher: Watcher, *, detached: bool) -> Record:
+    def before_upload(size: int) -> None:
+        if job.spec.trial and (
+            size >= _TRIAL_UPLOAD_BYTES or unpacked_bytes(job.sources) >= _TRIAL_INPUT_BYTES
+        ):
+            _try_on_sample(job, engine, scratch, watcher)
+
+    staged = replace(job, plan=engine.stage(job.plan, watcher, before_upload))
+    return _start(staged, "run", engine, scratch, watcher, detached)
+
+
+def wait(engine: Engine, job_id: str, watcher: Watcher) -> Finished:
+    status = ""
+    for event in engine.follow(job_id):
+        if isinstance(event, Finished):
+            return event
+        if isinstance(event, Note):
+            watcher.say(event.text)
+        elif isinstance(event, Status):
+            status = event.text
+        elif isinstance(event, Progress):
+            watcher.show_progress(event.map, event.reduce, status)
+    raise MrctlError(f"the events of job {job_id} ended early", next_step=f"run `mrctl jobs wait {job_id}`")
+
+
+def wait_or_kill(engine: Engine, job_id: str, watcher: Watcher) -> Finished:
+    """Ctrl-C kills the job."""
+    try:
+        return wait(engine, job_id, watcher)
+    except KeyboardInterrupt:
+        raise stop(engine, job_id, watcher) from None
+
+
+def kill(engine: Engine, job_id: str) -> str:
+    """Returns the job's state, once it has ended."""
+    list(engine.ask("kill", job_id))
+    return wait(engine, job_id, _Silent()).state
+
+
+def stop(engine: Engine, job_id: str, watcher: Watcher) -> JobInterrupted:
+    watcher.say(f"killing job {job_id}")
+    try:
+        state = kill(engine, job_id)
+    except (KeyboardInterrupt, MrctlError):
+        return JobInterrupted(f"job {job_id} may still be running: mrctl jobs kill {job_id}")
+    return JobInterrupted(f"job {job_id} {'had already succeeded' if state == SUCCEEDED else 'was killed'}")
+
+
+def _start(
+    job: Prepared, kind: str, engine: Engine, scratch: Scratch, watcher: Watcher, detached: bool
+) -> Record:
+    job_id = new_job_id()
+    work_dir, result_dir = engine.folders(job_id, scratch)
+    own_output = job.output if job.place and job.place.in_hdfs == bool(engine.cluster) else None
+    record = Record(
+        id=job_id,
+        name=job.spec.name or job.plan.mapper.stages[0].label,
+        kind=kind,
+        created=time.time(),
+        client=os.uname().nodename,
+        spec=asdict(job.spec),
+        work_dir=work_dir,
+        parts_dir=own_output.draft(job_id) if own_output else result_dir,
+        output=own_output,
+        deliver_to=None if own_output else job.output,
+    )
+    try:
+        engine.start(record, job.spec, job.plan, scratch, detached=detached)
+    except KeyboardInterrupt:
+        if engine.jobs(job_id):
+            raise stop(engine, job_id, watcher) from None
+        raise
+    return record
+
+
+def _try_on_sample(job: Prepared, engine: Engine, scratch: Scratch, watcher: Watcher) -> None:
+    watcher.say("trying the job on a small sample first")
+    with Scratch() as room:
+        os.symlink(scratch.bundle_dir, room.bundle_dir)
+        samples = sample_of(job.sources, job.inputs.store_of, room.path)
+        plan = job.plan._replace(
+            pieces=tuple(Piece(*numbered) for numbered in enumerate(samples)),
+            order=job.plan.order._replace(reducers=min(job.plan.order.reducers, 1)),
+            spread=False,
+        )
+        trial = replace(job, plan=engine.stage(plan, _Silent(), lambda size: None), place=None, output=None)
+        record = _start(trial, "trial", engine, room, watcher, False)
+        finished = wait_or_kill(engine, record.id, watcher)
+    if finished.state == SUCCEEDED:
+        engine.store.delete(record.parts_dir)
+        return
+    if not finished.error:
+        raise MrctlError("the trial on a sample was killed", next_step="run the job again")
+    error = error_from(finished.error)
+    # A sound script may refuse a part of its data: a reducer that needs all keys, a mapper a whole file.
+    script = finished.error.get("script")
+    if script and (script != "mapper" or job.spec.no_split):
+        watcher.say(f"on the sample, {error.what}; going on, since it may need all of the input")
+        return
+    if script:
+        error.next_step += "; if only the sample is to blame, add --no-trial"
+    error.where = f"{error.where} (in a trial on a sample)".lstrip()
+    raise error

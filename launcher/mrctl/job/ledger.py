@@ -1,0 +1,203 @@
+"""All the job records on one machine. Questions and answers are JSON, since they may cross SSH."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, Protocol
+
+from mrctl.job.driver import Work, detach, outcome_of
+from mrctl.job.events import FAILED, KILLED, SUCCEEDED, Finished, error_fields
+from mrctl.job.output import abandon
+from mrctl.job.record import JobFolder, Record, lock_folder
+from mrctl.storage.local import LocalStore
+from mrctl.storage.store import Store
+from mrctl_cluster.errors import MrctlError, UsageError
+
+KEPT_DAYS = 30
+JOB_ID = re.compile(r"[0-9a-f]{8}")
+Document = dict[str, Any]
+
+
+class Janitor(Protocol):
+    """An engine's share of cleaning up."""
+
+    def store(self, record: Record) -> Store: ...
+
+    def stop(self, folder: JobFolder, succeeded: bool) -> None:
+        """End all that still runs for this job, and remove what only this engine knows of."""
+
+    def sweep(self, running: list[Record], everything: bool) -> None:
+        """Remove what belongs to no job: what is no longer worth keeping, or all of it."""
+
+
+class Ledger:
+    def __init__(self, root: str, janitor: Janitor) -> None:
+        self._root = root
+        self._janitor = janitor
+
+    def start(self, record: Record, work: Work, receive: Callable[[JobFolder], None] | None = None) -> None:
+        """Fork the job's driver. A second call for the same job does nothing."""
+        folder = JobFolder(f"{self._root}/{record.id}")
+        os.makedirs(folder.path, 0o700, exist_ok=True)
+        if folder.has("job.json"):
+            return
+        with lock_folder(folder.path) as lock:
+            if folder.has("job.json"):
+                return
+            if receive:
+                receive(folder)
+            folder.save(record)
+            if os.fork() == 0:
+                try:
+                    detach(folder)
+                    began = time.monotonic()
+                    outcome = outcome_of(work, folder)
+                    self._end(folder, replace(outcome, seconds=round(time.monotonic() - began, 3)))
+                    lock.close()
+                    self.sweep()
+                except BaseException:
+                    traceback.print_exc()
+                finally:
+                    os._exit(0)
+
+    def jobs(self, key: str | None = None, limit: int | None = None) -> Iterator[Document]:
+        """The newest first: each one's record, and the latest event of each kind."""
+        found = []
+        for folder in self._folders():
+            try:
+                record = folder.record
+            except MrctlError:
+                if key and os.path.basename(folder.path).startswith(key):
+                    raise
+                continue
+            if key is None or record.id.startswith(key) or record.name == key:
+                found.append(folder)
+        for folder in sorted(found, key=lambda folder: -folder.record.created):
+            if limit == 0:
+                return
+            self._settle(folder)
+            latest = {event["event"]: event for event, _ in folder.events()}
+            if folder.record.kind != "trial" or latest.get("finished", {}).get("state") != SUCCEEDED:
+                yield {"record": folder.record.encode(), "latest": latest}
+                limit = limit and limit - 1
+
+    def events(self, job_id: str, skip: int, follow: bool) -> Iterator[Document]:
+        """While nothing happens, an empty document now and then shows whether anyone still listens."""
+        folder = self._folder(job_id)
+        offset, began = 0, time.monotonic()
+        settled = began
+        while True:
+            for event, end in folder.events(offset):
+                offset, skip = end, skip - 1
+                if skip < 0:
+                    yield event
+                if event["event"] == "finished":
+                    return
+            if not follow:
+                return
+            now = time.monotonic()
+            if now - settled > 1:
+                settled = now
+                self._settle(folder)
+                yield {}
+            time.sleep(min(0.003 + (now - began) / 500, 0.2))
+
+    def kill(self, job_id: str) -> Iterator[Document]:
+        self._folder(job_id).mark("kill")
+        return iter(())
+
+    def logs(self, job_id: str) -> Iterator[Document]:
+        folder = f"{self._folder(job_id).path}/logs"
+        tasks = os.listdir(folder) if os.path.isdir(folder) else []
+        for task in sorted(tasks, key=lambda name: (name.rstrip("0123456789"), len(name), name)):
+            with open(f"{folder}/{task}", encoding="utf-8", errors="backslashreplace") as file:
+                yield {"task": task, "text": file.read()}
+
+    def purge(self, *job_ids: str) -> Iterator[Document]:
+        """Forget jobs that have ended, with the results that only their records hold."""
+        for folder in map(self._folder, job_ids):
+            self._settle(folder)
+            if not folder.is_finished():
+                raise UsageError(f"job {folder.record.id} is still running", next_step="kill it first")
+            with lock_folder(folder.path):
+                self._forget(folder)
+            yield {"id": folder.record.id}
+
+    def sweep(self, everything: bool = False) -> Iterator[Document]:
+        """Clean up after drivers that were killed, and forget old jobs."""
+        running = []
+        for folder in self._folders(unrecorded=True):
+            with suppress(MrctlError, OSError):  # the next job's sweep tries again
+                age_days = (time.time() - os.stat(folder.path).st_mtime) / 86400
+                if not folder.has("job.json"):
+                    if age_days > 1:
+                        LocalStore().delete(folder.path)
+                    continue
+                self._settle(folder)
+                if not folder.has("tidy"):
+                    running.append(folder.record)
+                elif age_days > KEPT_DAYS:
+                    self._forget(folder)
+        self._janitor.sweep(running, everything)
+        return iter(())
+
+    def _folders(self, *, unrecorded: bool = False) -> list[JobFolder]:
+        names = filter(JOB_ID.fullmatch, os.listdir(self._root) if os.path.isdir(self._root) else ())
+        folders = [JobFolder(f"{self._root}/{name}") for name in names]
+        return [folder for folder in folders if unrecorded or folder.has("job.json")]
+
+    def _folder(self, job_id: str) -> JobFolder:
+        folder = JobFolder(f"{self._root}/{job_id}")
+        if not (JOB_ID.fullmatch(job_id) and folder.has("job.json")):
+            raise UsageError(
+                f"there is no job {job_id}", next_step="see which there are with `mrctl jobs list`"
+            )
+        return folder
+
+    def _end(self, folder: JobFolder, outcome: Finished) -> None:
+        """Whoever killed the job waits until it is really gone. Others get their answer first."""
+        if outcome.state == KILLED or (outcome.state == FAILED and not folder.record.access):
+            with suppress(MrctlError, OSError):
+                self._tidy(folder, succeeded=False)
+        folder.emit(outcome)
+        self._tidy(folder, succeeded=outcome.state == SUCCEEDED)
+
+    def _settle(self, folder: JobFolder) -> None:
+        """Do what is left undone, if the job's driver is gone."""
+        if folder.has("tidy") and folder.is_finished():
+            return
+        with suppress(BlockingIOError, MrctlError), lock_folder(folder.path, wait=False):
+            ended = [event for event, _ in folder.events() if event["event"] == "finished"]
+            if not ended:
+                lost = MrctlError(
+                    "the process that drove the job was killed, or its machine restarted",
+                    next_step=f"run it again: mrctl jobs rerun {folder.record.id}",
+                )
+                folder.emit(Finished(FAILED, error=error_fields(lost)))
+            self._tidy(folder, succeeded=any(event["state"] == SUCCEEDED for event in ended))
+
+    def _tidy(self, folder: JobFolder, *, succeeded: bool) -> None:
+        if folder.has("tidy"):
+            return
+        record = folder.record
+        self._janitor.stop(folder, succeeded)
+        store = self._janitor.store(record)
+        store.delete(record.work_dir)
+        if record.output:
+            abandon(store, record.output, record.id)
+        elif not succeeded:
+            store.delete(record.parts_dir)
+        folder.mark("tidy")
+
+    def _forget(self, folder: JobFolder) -> None:
+        record = folder.record
+        self._tidy(folder, succeeded=False)
+        if not record.output:
+            self._janitor.store(record).delete(record.parts_dir)
+        LocalStore().delete(folder.path)

@@ -1,0 +1,122 @@
+"""An output is all or nothing: it is written beside its place, and moved there by one rename."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+from mrctl.storage.store import Entry, Store
+from mrctl_cluster.errors import MrctlError, UsageError
+
+SUCCESS = "_SUCCESS"
+PART = re.compile(r"part-([mr]-)?\d+(\.\w+)?")
+DRAFT_PREFIX = "_mrctl-"
+
+
+class Output(NamedTuple):
+    path: str
+    replaces: str | None = None  # the stamp of the old output that the user agreed to lose
+
+    def draft(self, job_id: str) -> str:
+        """Beside it, so that it is on the same disk, and hidden from other jobs."""
+        return posixpath.join(posixpath.dirname(self.path), DRAFT_PREFIX + job_id)
+
+
+class OutputTakenError(MrctlError):
+    """The job's result is whole, but lies in `kept`."""
+
+    def __init__(self, store: Store, output: Output, kept: str) -> None:
+        super().__init__(
+            f"something else wrote {store.show(output.path)} while this job ran",
+            next_step=f"this job's result is whole, in {store.show(kept)}",
+        )
+        self.kept = kept
+
+
+def is_litter(name: str) -> bool:
+    """What tools leave beside data."""
+    names = (SUCCESS, "_logs", "_temporary", ".DS_Store")
+    return name in names or name.startswith(DRAFT_PREFIX) or (name.startswith(".") and name.endswith(".crc"))
+
+
+def claim(store: Store, path: str, overwrite: bool) -> Output:
+    """Check before any work that the output can be made."""
+    found = store.stat(path)
+    if found is None:
+        return Output(path)
+    foreign = _foreign(store, found)
+    if foreign:
+        raise UsageError(
+            f"the output {store.show(path)} exists, and {foreign}",
+            next_step="choose another --output; --overwrite replaces only a job's output",
+        )
+    if not overwrite:
+        raise UsageError(
+            f"the output {store.show(path)} already exists",
+            next_step="choose another --output, or replace it with --overwrite",
+        )
+    return Output(path, _stamp(store, path))
+
+
+def commit(store: Store, output: Output, job_id: str) -> None:
+    draft = output.draft(job_id)
+    if output.replaces and _stamp(store, output.path) == output.replaces:
+        with suppress(FileNotFoundError):  # another job is replacing it too; the next rename picks the winner
+            store.rename(output.path, _aside(draft))
+        if _stamp(store, _aside(draft)) != output.replaces:
+            _put_back(store, output, draft)
+    try:
+        store.rename(draft, output.path)
+    except FileExistsError:
+        kept = f"{output.path}.{job_id}"
+        store.rename(draft, kept)
+        raise OutputTakenError(store, output, kept) from None
+    finally:
+        _put_back(store, output, draft)
+
+
+def abandon(store: Store, output: Output, job_id: str) -> None:
+    """Remove what a job left beside its output, wherever it was stopped."""
+    _put_back(store, output, output.draft(job_id))
+    store.delete(output.draft(job_id))
+
+
+def _aside(draft: str) -> str:
+    return f"{draft}-old"
+
+
+def _put_back(store: Store, output: Output, draft: str) -> None:
+    """An output that was moved aside returns, unless another has taken its place."""
+    if not output.replaces:
+        return
+    try:
+        store.rename(_aside(draft), output.path)
+    except FileNotFoundError:
+        pass
+    except FileExistsError:
+        if _stamp(store, _aside(draft)) == output.replaces:
+            store.delete(_aside(draft))
+
+
+def _foreign(store: Store, folder: Entry) -> str:
+    if not folder.is_dir:
+        return "is a file"
+    for entry in store.list(folder.path):
+        if not (is_litter(entry.name) or (PART.fullmatch(entry.name) and not entry.is_dir)):
+            return f"holds {entry.name}, which no job wrote"
+    return ""
+
+
+def _stamp(store: Store, path: str) -> str | None:
+    """Changes when the folder's content does, but not when the folder is renamed."""
+    from hashlib import sha256
+
+    folder = store.stat(path)
+    if folder is None or not folder.is_dir:
+        return None
+    files = [
+        (e.name, e.size, e.mtime) for e in store.list(path) if e.name == SUCCESS or not is_litter(e.name)
+    ]
+    return sha256(ascii(files).encode()).hexdigest()

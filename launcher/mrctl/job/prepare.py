@@ -1,0 +1,137 @@
+"""From a spec to a plan. All that can be found wrong without running the job is found here."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+
+from mrctl.job.commands import parse_command
+from mrctl.job.engine import Engine
+from mrctl.job.inputs import Inputs
+from mrctl.job.order import order_of, sort_args
+from mrctl.job.output import Output, claim
+from mrctl.job.pieces import cut
+from mrctl.job.places import Place, parse_place
+from mrctl.job.scratch import Scratch
+from mrctl.job.settings import apply_settings, as_variables
+from mrctl.job.shipment import Shipment
+from mrctl.job.spec import JobSpec
+from mrctl.job.workload import unpacked_bytes
+from mrctl.storage.local import LocalStore
+from mrctl.storage.store import Store
+from mrctl.task.compression import OUTPUT_SUFFIXES
+from mrctl.task.plan import Plan, Source
+from mrctl.units import GB, plural, show_size
+from mrctl_cluster.errors import UsageError
+
+_HEAVY_FOR_ONE_REDUCER = 4 * GB
+_HEAVY_FOR_ONE_MAPPER = 1 * GB  # compressed
+
+
+@dataclass(frozen=True)
+class Prepared:
+    spec: JobSpec
+    plan: Plan
+    inputs: Inputs
+    sources: list[Source]
+    shipped: list[str]
+    place: Place | None  # of the output
+    output: Output | None
+    notes: list[str]
+
+
+def prepare(spec: JobSpec, engine: Engine, scratch: Scratch) -> Prepared:
+    spec = apply_settings(spec)
+    sort_args(spec)
+    shipment = Shipment(spec.cwd)
+    for text in spec.files:
+        shipment.add_file(text)
+    for text in spec.archives:
+        shipment.add_archive(text)
+    mapper = parse_command("mapper", spec.mapper, shipment)
+    combiner = None if spec.combiner is None else parse_command("combiner", spec.combiner, shipment)
+    reducer = None if spec.reducer is None else parse_command("reducer", spec.reducer, shipment)
+
+    place = None if spec.output in (None, "-") else parse_place(spec.output or "", spec.cwd, engine.hdfs_home)
+    inputs = Inputs(spec, engine.store if engine.cluster else None, engine.hdfs_home, scratch.path)
+    if place:
+        _refuse_overlap(place, inputs.places())
+    output = place and claim_place(place, engine.store, spec.overwrite)
+    layout = shipment.pack(scratch.bundle_dir)
+    sources = inputs.sources()
+    if place and output and output.replaces:
+        _refuse_overlap(place, [Place(source.in_hdfs, source.path) for source in sources])
+    plan = Plan(
+        mapper=mapper,
+        combiner=combiner,
+        reducer=reducer,
+        pieces=cut(sources, spec, inputs.store_of),
+        order=order_of(spec, unpacked_bytes(sources)),
+        layout=layout,
+        env={**_time_zone(), **as_variables(spec.settings), **spec.env},
+        skip_header=spec.skip_header,
+        compress=OUTPUT_SUFFIXES.get(spec.compress or "", ""),
+        timeout_s=spec.timeout_s,
+        memory_limit=spec.memory,
+        spread=bool(spec.split_size or spec.lines_per_map),
+    )
+    notes = _notes(spec, sources, inputs.skipped)
+    return Prepared(spec, plan, inputs, sources, shipment.names(), place, output, notes)
+
+
+def claim_place(place: Place, engine_store: Store, overwrite: bool) -> Output:
+    if place.in_hdfs:
+        return claim(engine_store, place.path, overwrite)
+    path = os.path.realpath(place.path)  # through a link, it is the folder that gets replaced
+    parent = os.path.dirname(path)
+    while not os.path.exists(parent):
+        parent = os.path.dirname(parent)
+    if not (os.path.isdir(parent) and os.access(parent, os.W_OK | os.X_OK)):
+        why = "you may not write there" if os.path.isdir(parent) else "it is a file"
+        raise UsageError(f"cannot make {place} in {parent}: {why}", next_step="choose another --output")
+    return claim(LocalStore(), path, overwrite)
+
+
+def _refuse_overlap(output: Place, inputs: list[Place]) -> None:
+    def real(place: Place) -> str:
+        return (place.path if place.in_hdfs else os.path.realpath(place.path)).rstrip("/") + "/"
+
+    folder = real(output)
+    for place in inputs:
+        if place.in_hdfs == output.in_hdfs and real(place).startswith(folder):
+            raise UsageError(
+                f"the output {output} {'is' if real(place) == folder else 'contains'} the input {place}",
+                next_step="choose an --output apart from the input",
+            )
+
+
+def _time_zone() -> dict[str, str]:
+    """The user's own, so that a script tells the same time on any node."""
+    name = os.path.realpath("/etc/localtime").partition("zoneinfo")[2].partition("/")[2]
+    zone = os.environ.get("TZ") or name
+    return {"TZ": zone} if zone else {}
+
+
+def _notes(spec: JobSpec, sources: list[Source], skipped: list[str]) -> list[str]:
+    notes = []
+    if skipped:
+        more = f" and {plural(len(skipped) - 3, 'other')}" if len(skipped) > 3 else ""
+        notes.append(
+            f"skipping {', '.join(skipped[:3])}{more}: names that start with _ or . are read only when "
+            "--input names them"
+        )
+    if not sources:
+        notes.append("the input holds no files")
+    size = unpacked_bytes(sources)
+    if spec.reducer and spec.reducers is None and not spec.combiner and size > _HEAVY_FOR_ONE_REDUCER:
+        notes.append(
+            f"about {show_size(size)} of input will feed a single reducer; "
+            "if it treats each key by itself, --reducers auto is much faster"
+        )
+    packed = max((source for source in sources if source.codec), key=lambda source: source.size, default=None)
+    if packed and packed.size > _HEAVY_FOR_ONE_MAPPER and not (spec.split_size or spec.lines_per_map):
+        notes.append(
+            f"{packed.shown} ({show_size(packed.size)}) is compressed, so a single mapper reads all of it; "
+            "if the mapper is the slow part, --split-size 256MB shares it out"
+        )
+    return notes

@@ -1,0 +1,31 @@
+"""The spec of a recorded job, to run it again."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from mrctl.job.record import Record
+from mrctl.job.spec import JobSpec
+from mrctl_cluster.errors import UsageError
+
+
+def spec_again(record: Record, output: str | None, overwrite: bool) -> JobSpec:
+    fields: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value for name, value in record.spec.items()
+    }
+    if not os.path.isdir(fields["cwd"]):
+        raise UsageError(
+            f"job {record.id} was started in {fields['cwd']}, which this machine does not have",
+            next_step=f"rerun it on {record.client}, or start it anew with `mrctl run`",
+        )
+    if any(name == "-" or name.startswith("/dev/") for name in fields["inputs"]):
+        raise UsageError(
+            f"job {record.id} read its input from a pipe", next_step="pipe it into `mrctl run` again"
+        )
+    if output is not None:
+        is_local = not output.lower().startswith("hdfs:")
+        fields.update(
+            output=os.path.abspath(os.path.expanduser(output)) if is_local else output, overwrite=False
+        )
+    return JobSpec(**{**fields, "overwrite": overwrite or fields["overwrite"]})

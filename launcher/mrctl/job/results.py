@@ -1,0 +1,108 @@
+"""Brings a finished job's result to the user: onto stdout, or into a folder on this machine."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from functools import partial
+
+from mrctl.job.engine import Watcher
+from mrctl.job.output import PART, Output, abandon, commit
+from mrctl.job.record import Record
+from mrctl.storage.local import LocalStore
+from mrctl.storage.store import Entry, Store
+from mrctl.task.compression import codec_of, unpack
+from mrctl.units import MB
+from mrctl_cluster.errors import MrctlError, UnreachableError
+
+KEPT_RESULT_BYTES = 64 * MB  # a printed result up to this size stays with the job's record
+_READ_AHEAD = 8
+
+
+def locate(store: Store, record: Record, result: str) -> tuple[Store, str]:
+    """Where the result is now: it may have been delivered to this machine."""
+    if record.deliver_to and record.client == os.uname().nodename and not store.stat(result):
+        return LocalStore(), record.deliver_to.path
+    return store, result
+
+
+def result_files(store: Store, record: Record, result: str) -> list[Entry]:
+    try:
+        return list(store.list(result))
+    except FileNotFoundError:
+        if record.output:
+            what = f"{store.show(result)} is no longer there"
+        elif record.deliver_to:
+            what = f"it was moved to {record.deliver_to.path} on {record.client}"
+        else:
+            what = "it was printed, and too large to keep"
+        raise MrctlError(
+            f"the result of job {record.id} is gone: {what}",
+            next_step=f"make it again: mrctl jobs rerun {record.id}",
+        ) from None
+
+
+def stream(store: Store, record: Record, result: str, watcher: Watcher) -> Iterator[bytes]:
+    """The parts, unpacked and in order."""
+    parts = [
+        entry for entry in result_files(store, record, result) if PART.fullmatch(entry.name) and entry.size
+    ]
+    total = sum(part.size for part in parts)
+
+    def counted(chunks: Iterator[bytes]) -> Iterator[bytes]:
+        for chunk in chunks:
+            watcher.add_bytes("result", len(chunk), total)
+            yield chunk
+
+    for part, chunks in _opened(store, parts):
+        yield from unpack(counted(chunks), codec_of(part.name))
+    if (
+        result == record.parts_dir
+        and not record.output
+        and not record.deliver_to
+        and total > KEPT_RESULT_BYTES
+    ):
+        store.delete(result)
+
+
+def deliver(store: Store, record: Record, result: str, output: Output, watcher: Watcher) -> None:
+    """A download that is cut off leaves its draft, and the next one goes on from there."""
+    from mrctl.storage.transfer import copy
+    from mrctl.storage.walk import walk
+
+    disk, draft = LocalStore(), output.draft(record.id)
+    files = [file for entry in result_files(store, record, result) for file in walk(store, entry)]
+    pairs = [(file, draft + file.path.removeprefix(result)) for file in files]
+    wanted = [(file, path) for file, path in pairs if not disk.stat(path)]
+    on_bytes = partial(watcher.add_bytes, "download", total=sum(file.size for file, _ in wanted))
+    try:
+        disk.mkdir(draft)
+        copy(store, disk, wanted, on_bytes=on_bytes)
+    except UnreachableError as error:
+        error.next_step = f"the result is safe on the cluster; go on with: mrctl jobs wait {record.id}"
+        raise
+    except OSError as error:
+        abandon(disk, output, record.id)
+        raise MrctlError(
+            f"cannot write {output.path}: {error.strerror}",
+            next_step=f"the result is safe; fetch it with: mrctl jobs results {record.id} --output FOLDER",
+        ) from error
+    commit(disk, output, record.id)
+    if output == record.deliver_to and result == record.parts_dir:
+        store.delete(result)
+
+
+def _opened(store: Store, parts: list[Entry]) -> Iterator[tuple[Entry, Iterator[bytes]]]:
+    """Small parts are fetched ahead, so that many of them do not cost a round trip each."""
+    if len(parts) < 2:
+        yield from ((part, store.read(part.path)) for part in parts)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    def fetch(part: Entry) -> Iterator[bytes]:
+        return iter(list(store.read(part.path))) if part.size < MB else store.read(part.path)
+
+    with ThreadPoolExecutor(_READ_AHEAD) as pool:
+        for start in range(0, len(parts), 4 * _READ_AHEAD):
+            batch = parts[start : start + 4 * _READ_AHEAD]
+            yield from zip(batch, pool.map(fetch, batch))

@@ -1,0 +1,47 @@
+"""The engine for this machine."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from mrctl.job.engine import Engine
+from mrctl.job.ledger import Document, Ledger
+from mrctl.job.record import JobFolder, Record
+from mrctl.job.scratch import Scratch, sweep_scratch
+from mrctl.job.spec import JobSpec
+from mrctl.local.work import LocalWork
+from mrctl.storage.local import LocalStore
+from mrctl.storage.store import Store
+from mrctl.task.plan import Plan
+from mrctl_cluster.folders import state_dir
+
+
+class LocalEngine(Engine):
+    def __init__(self) -> None:
+        self.store = LocalStore()
+        self._root = f"{state_dir()}/jobs"
+        self._ledger = Ledger(self._root, _Janitor())
+
+    def folders(self, job_id: str, scratch: Scratch) -> tuple[str, str]:
+        return scratch.path, f"{self._root}/{job_id}/result"
+
+    def start(self, record: Record, spec: JobSpec, plan: Plan, scratch: Scratch, *, detached: bool) -> None:
+        self._ledger.start(record, LocalWork(plan, scratch.bundle_dir, None if detached else os.getpid()))
+        scratch.handed_over = True
+
+    def ask(self, question: str, *args: Any) -> Iterator[Document]:
+        answers: Iterator[Document] = getattr(self._ledger, question)(*args)
+        return answers
+
+
+class _Janitor:
+    def store(self, record: Record) -> Store:
+        return LocalStore()
+
+    def stop(self, folder: JobFolder, succeeded: bool) -> None:
+        """Tasks end by themselves once their driver no longer listens."""
+
+    def sweep(self, running: list[Record], everything: bool) -> None:
+        sweep_scratch()

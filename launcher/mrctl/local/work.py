@@ -1,0 +1,141 @@
+"""Runs a plan on this machine: one process for each task, as many at once as there are cores."""
+
+from __future__ import annotations
+
+import getpass
+import os
+import pickle
+import select
+import subprocess
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import mrctl
+import mrctl_cluster
+from mrctl.job.driver import KilledError, check_not_killed, close_parts, open_parts
+from mrctl.job.events import FAILED, Finished
+from mrctl.job.record import JobFolder
+from mrctl.job.tally import Tally
+from mrctl.job.workload import share_out
+from mrctl.storage.local import LocalStore
+from mrctl.task.monitor import OWN_GROUP
+from mrctl.task.plan import PLAN_FILE, Plan, Site
+from mrctl.units import MB
+from mrctl_cluster.errors import MrctlError
+
+_BUDGET = 256 * MB
+_FIGURE = f"reporter:counter:{OWN_GROUP},".encode()
+_STATUS = b"reporter:status:"
+_ROOTS = [os.path.dirname(package.__path__[0]) for package in (mrctl, mrctl_cluster)]
+_TASK = f"import sys; sys.path += {_ROOTS!r}; from mrctl.task.main import main; main(*sys.argv[1:])"
+
+
+@dataclass
+class _Running:
+    name: str
+    process: subprocess.Popen[bytes]
+    unread: bytes = b""
+    last_words: bytes = b""
+
+
+class LocalWork:
+    def __init__(self, plan: Plan, bundle_dir: str, client_pid: int | None) -> None:
+        """The job dies with `client_pid`, as a pipeline does with its terminal."""
+        self._plan = plan
+        self._bundle_dir = bundle_dir
+        self._client_pid = client_pid
+        self._cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+        self._tally: Tally | None = None
+        self._figures: Counter[str] = Counter()
+
+    def run(self, folder: JobFolder) -> Finished:
+        plan, record, disk = self._plan, folder.record, LocalStore()
+        maps = share_out(plan.pieces, self._cores, 0)
+        site = Site(
+            job_id=record.id,
+            job_name=record.name,
+            user=getpass.getuser(),
+            namenode=None,
+            maps=maps,
+            whole=len(maps) == 1 and plan.order.reducers < 2,
+            parts_dir=record.parts_dir,
+            reports_dir=f"{record.work_dir}/reports",
+            budget=_BUDGET,
+            sort_threads=max(self._cores // len(maps), 1),
+        )
+        disk.write(f"{self._bundle_dir}/{PLAN_FILE}", [pickle.dumps((plan, site))])
+        disk.mkdir(site.reports_dir)
+        open_parts(disk, record)
+        tally = self._tally = Tally(plan, site, disk, folder)
+        self._run_all("map", range(len(maps)), folder, tally)
+        self._run_all("reduce", range(0 if site.whole else plan.order.reducers), folder, tally)
+        assert tally.complete
+        return close_parts(disk, record, tally.so_far())
+
+    def so_far(self) -> Finished:
+        return self._tally.so_far() if self._tally else Finished(FAILED)
+
+    def _run_all(self, half: str, numbers: Iterable[int], folder: JobFolder, tally: Tally) -> None:
+        waiting = list(numbers)[::-1]
+        running: dict[int, _Running] = {}
+        shown = time.monotonic()
+        try:
+            while waiting or running:
+                while waiting and len(running) < self._cores:
+                    task = self._start(half, waiting.pop(), folder.record.work_dir)
+                    assert task.process.stderr
+                    running[task.process.stderr.fileno()] = task
+                for stderr in select.select(list(running), [], [], 0.05)[0]:
+                    if not self._listen(stderr, running[stderr], tally):
+                        self._judge(running.pop(stderr), tally)
+                if tally.complete or time.monotonic() - shown > 0.25:
+                    shown = time.monotonic()
+                    tally.show(self._figures)
+                check_not_killed(folder)
+                if self._client_pid and os.getppid() != self._client_pid:
+                    raise KilledError
+        finally:
+            for task in running.values():
+                task.process.terminate()
+            for task in running.values():
+                task.process.communicate()
+
+    def _start(self, half: str, number: int, work_dir: str) -> _Running:
+        argv = [sys.executable, "-I", "-S", "-X", "utf8", "-c", _TASK]
+        process = subprocess.Popen(
+            [*argv, half, self._bundle_dir, f"{work_dir}/runs", str(number)],
+            stdin=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            env={k: v for k, v in os.environ.items() if not k.startswith(("mapreduce_", "NM_"))}
+            | {"TMPDIR": work_dir},
+        )
+        return _Running(f"{half}-{number}", process)
+
+    def _listen(self, stderr: int, task: _Running, tally: Tally) -> bool:
+        """Plays Hadoop's part on a task's stderr. False at its end."""
+        data = os.read(stderr, MB)
+        *lines, task.unread = (task.unread + data).split(b"\n")
+        for line in lines:
+            if line.startswith(_FIGURE):
+                name, _, amount = line[len(_FIGURE) :].decode().partition(",")
+                self._figures[name] += int(amount)
+            elif line.startswith(_STATUS):
+                tally.show_status(line[len(_STATUS) :].decode(errors="replace"))
+            else:
+                task.last_words = (task.last_words + line + b"\n")[-2000:]
+        return bool(data)
+
+    def _judge(self, task: _Running, tally: Tally) -> None:
+        with task.process:
+            status = task.process.wait()
+        tally.collect()
+        if status:
+            full = b"No space left" in task.last_words
+            raise tally.last_fault or MrctlError(
+                "the disk is full" if full else f"task {task.name} died with status {status}",
+                detail="" if full else task.last_words.decode(errors="backslashreplace"),
+                next_step="check that there is memory and disk space to spare; TMPDIR moves the spills",
+            )

@@ -1,0 +1,1 @@
+"""`hadoop jar hadoop-streaming.jar`, with its own flags and its exact bytes, from the user's machine."""

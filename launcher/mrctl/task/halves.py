@@ -1,0 +1,120 @@
+"""The two halves of `mapper | sort | reducer`. Both engines run these, so both give the same bytes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from mrctl.storage.store import Store
+from mrctl.task.compression import pack
+from mrctl.task.faults import TaskError
+from mrctl.task.lines import blocks, peek
+from mrctl.task.monitor import REDUCE_DONE, SHUFFLED, Monitor
+from mrctl.task.partition import partitioned
+from mrctl.task.pipeline import Pipeline
+from mrctl.task.plan import Command, Piece, Plan, Site
+from mrctl.task.programs import command_line
+from mrctl.task.report import publish
+from mrctl.task.sandbox import Sandbox
+from mrctl.task.shuffle import RunFolder, RunId, Sink
+from mrctl.task.sorting import Sorter
+from mrctl.task.source import piece_text
+
+
+class Task:
+    def __init__(
+        self, plan: Plan, site: Site, store: Store, monitor: Monitor, bundle_dir: str, scratch_dir: str
+    ) -> None:
+        self._plan = plan
+        self._site = site
+        self._store = store
+        self._monitor = monitor
+        self._scratch_dir = scratch_dir
+        self._sandbox = Sandbox(plan, site, bundle_dir, scratch_dir)
+        budget = site.budget // 2 if plan.combiner else site.budget  # a combiner has a sort on either side
+        self._sorter = Sorter(plan.order.sort_args, budget, scratch_dir, site.sort_threads, monitor)
+
+    def check_programs(self) -> None:
+        """A reducer's missing interpreter should not wait until all the maps are done."""
+        for command in filter(None, (self._plan.mapper, self._plan.combiner, self._plan.reducer)):
+            for stage in command.stages:
+                command_line(stage, command.role, self._sandbox.env.get("PATH"))
+
+    def map(self, numbers: range, sink: Sink) -> None:
+        """Run the mapper on these pieces, and leave sorted runs in `sink`, or the parts if it is map-only."""
+        pieces = self._plan.pieces[numbers.start : numbers.stop]
+        if not self._plan.order.reducers:
+            for piece in pieces:
+                self._write_part(piece.number, self._mapped(piece))
+            return
+        text = chain.from_iterable(map(self._for_shuffle, pieces))
+        for number, run in enumerate(self._sorter.runs(text)):
+            for reducer, block in partitioned(run, self._plan.order):
+                sink.add(reducer, RunId(numbers.start, number, run.counted), block)
+
+    def reduce(self, reducer: int, runs: RunFolder) -> None:
+        assert self._plan.reducer
+        plain, counted = runs.files(reducer)
+        output: Iterable[bytes] = ()
+        if plain or counted or self._plan.order.reducers == 1:
+            text = self._monitor.tally(self._sorter.merge(plain, counted), "reduce input", REDUCE_DONE)
+            output = self._monitor.tally(self._call(self._plan.reducer, text, reducer), "reduce output")
+        self._write_part(reducer, output)
+
+    def _mapped(self, piece: Piece) -> Iterator[bytes]:
+        head, rest = peek(piece_text(self._store, piece, self._plan.skip_header, self._monitor))
+        if head or not piece.start:  # an empty file has its mapper call; an empty cut of a file has none
+            text = self._monitor.tally(chain([head] if head else [], rest), "map input")
+            yield from self._monitor.tally(self._call(self._plan.mapper, text, piece), "map output")
+
+    def _for_shuffle(self, piece: Piece) -> Iterator[bytes]:
+        text = blocks(self._mapped(piece))
+        if self._plan.combiner:
+            text = blocks(self._combined(self._plan.combiner, text, piece))
+        for block in text:
+            self._monitor.advance(SHUFFLED, len(block))
+            yield block
+
+    def _combined(self, combiner: Command, text: Iterable[bytes], piece: Piece) -> Iterator[bytes]:
+        """Once for each mapper call, so that not even a sum of floats depends on the engine."""
+        runs = RunFolder(f"{self._scratch_dir}/combine-{piece.number}")
+        for number, run in enumerate(self._sorter.runs(text)):
+            for block in run.blocks:
+                runs.add(0, RunId(0, number, run.counted), block)
+        plain, counted = runs.files(0)
+        if plain or counted:
+            text = self._monitor.tally(self._sorter.merge(plain, counted), "combine input")
+            yield from self._monitor.tally(self._call(combiner, text, piece), "combine output")
+
+    def _call(
+        self, command: Command, text: Iterable[bytes], piece_or_reducer: Piece | int
+    ) -> Iterator[bytes]:
+        with self._sandbox.call(piece_or_reducer) as (env, cwd):
+            try:
+                yield from Pipeline(command, self._monitor).run(text, env, cwd)
+            except TaskError as error:
+                if error.failure.role == command.role:
+                    error.failure = error.failure._replace(
+                        place=self._place(command, piece_or_reducer, error.lines_read),
+                        stderr=self._sandbox.as_user_sees(error.failure.stderr, cwd),
+                    )
+                raise
+
+    def _place(self, command: Command, piece_or_reducer: Piece | int, lines_read: int) -> str:
+        """Scripts read ahead, so the line at fault is the last one read or a little before it."""
+        if isinstance(piece_or_reducer, int):
+            return f"reducer {piece_or_reducer}, which had read {lines_read:,} sorted lines"
+        piece = piece_or_reducer
+        name = piece.source.shown + (f" from byte {piece.start:,} on" if piece.start else "")
+        if command.role != "mapper":
+            return f"combining what the mapper made of {name}"
+        line = lines_read + (self._plan.skip_header and not piece.start)
+        return f"reading {name}, " + (
+            f"at or before line {line:,}" if lines_read else "before its first line"
+        )
+
+    def _write_part(self, number: int, output: Iterable[bytes]) -> None:
+        digits = max(len(str(self._plan.parts - 1)), 5)
+        name = f"part-{number:0{digits}d}{self._plan.compress}"
+        head, rest = peek(pack(output, self._plan.compress))  # no file stands open while a script only reads
+        publish(self._store, f"{self._site.parts_dir}/{name}", chain([head] if head else [], rest))

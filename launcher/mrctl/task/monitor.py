@@ -1,0 +1,161 @@
+"""Keeps watch over one task: its counters and log, its heartbeat, and scripts that hang or swell."""
+
+from __future__ import annotations
+
+import os
+import re
+import subprocess
+import threading
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Protocol
+
+from mrctl.task.faults import Failure
+from mrctl.units import KB, MB, show_seconds, show_size
+
+OWN_GROUP = "mrctl"
+# Live figures, which reach the engine as Hadoop counters.
+MAP_DONE, SHUFFLED, REDUCE_DONE, STATUS_COUNT = "map_done", "shuffled", "reduce_done", "statuses"
+MAX_COUNTERS = 10_000
+LOG_BYTES = 256 * KB
+_COUNTER = re.compile(rb"reporter:counter:([^,]*),([^,]*),([-+]?\d{1,19})\s*")
+_STATUS = b"reporter:status:"
+
+
+class Watched(Protocol):
+    is_script: bool
+
+    def groups(self) -> list[int]: ...
+
+    def stop(self, failure: Failure | None = None) -> None: ...
+
+    def stop_if_failed(self) -> None: ...
+
+
+class Monitor:
+    def __init__(self) -> None:
+        self.counters: Counter[tuple[str, str]] = Counter()
+        self.log = bytearray()  # the end of all that the scripts wrote to stderr
+        self.log_lines = 0
+        self.status = ""
+        self.running: list[Watched] = []
+        self.moved = False
+        self._unsent: Counter[str] = Counter()
+        self._relay_bytes = 0
+        self._lock = threading.RLock()
+
+    def advance(self, figure: str, amount: int) -> None:
+        with self._lock:
+            self._unsent[figure] += amount
+
+    def tally(self, chunks: Iterable[bytes], name: str, figure: str = "") -> Iterator[bytes]:
+        """Pass chunks on, counting their records and bytes."""
+        records, size = (OWN_GROUP, f"{name} records"), (OWN_GROUP, f"{name} bytes")
+        self.counters.update({records: 0, size: 0})
+        chunk = b"\n"
+        for chunk in chunks:
+            self.counters[records] += chunk.count(b"\n")
+            self.counters[size] += len(chunk)
+            if figure:
+                self.advance(figure, len(chunk))
+            yield chunk
+        self.counters[records] += not chunk.endswith(b"\n")
+
+    def hear(self, lines: bytes) -> bytes:
+        """Take whole lines of a script's stderr. Returns those that are not `reporter:` lines."""
+        with self._lock:
+            if b"reporter:" in lines:
+                lines = b"".join(line for line in lines.splitlines(True) if not self._obey(line))
+            self.log += lines
+            del self.log[:-LOG_BYTES]
+            self.log_lines += lines.count(b"\n")
+            if self._relay_bytes > 0:
+                self._relay_bytes -= len(lines)
+                self._send(lines.replace(b"reporter:", b"reporter :"))
+            return lines
+
+    def _obey(self, line: bytes) -> bool:
+        counter = _COUNTER.fullmatch(line)
+        if counter:
+            group, name, amount = counter.groups()
+            self.counters[group.decode(errors="replace"), name.decode(errors="replace")] += int(amount)
+            if len(self.counters) > MAX_COUNTERS:
+                text = f"the scripts made more than {MAX_COUNTERS:,} different counters"
+                self.stop_scripts(Failure("limit", text, next_step="count such things in the job's output"))
+        elif line.startswith(_STATUS):
+            self.status = line[len(_STATUS) :].decode(errors="replace").strip()[:500]
+            self._unsent[STATUS_COUNT] += 1
+        else:
+            return False
+        return True
+
+    def stop_scripts(self, failure: Failure) -> None:
+        for watched in list(self.running):
+            if watched.is_script:
+                watched.stop(failure)
+
+    def stop_all(self) -> None:
+        for watched in list(self.running):
+            watched.stop(Failure("system", "the task was stopped"))
+
+    def beat(self) -> None:
+        """Tell the engine how far the task is. Any line also keeps Hadoop from timing it out."""
+        with self._lock:
+            self._unsent[MAP_DONE] += 0
+            lines = [f"reporter:status:{self.status}\n"] if self._unsent[STATUS_COUNT] else []
+            lines += (f"reporter:counter:{OWN_GROUP},{name},{n}\n" for name, n in self._unsent.items())
+            self._unsent.clear()
+            self._send("".join(lines).encode())
+
+    def _send(self, lines: bytes) -> None:
+        try:
+            while lines:
+                lines = lines[os.write(2, lines) :]
+        except BrokenPipeError:  # whoever started the task is gone
+            self.stop_all()
+            os._exit(1)
+
+    def watch(self, timeout_s: float, memory_limit: int | None) -> None:
+        """From now on, report to the engine on stderr, and stop scripts that pass their limits."""
+        self._relay_bytes = MB
+        threading.Thread(target=self._watch, args=(timeout_s, memory_limit), daemon=True).start()
+
+    def _watch(self, timeout_s: float, memory_limit: int | None) -> None:
+        active = looked = time.monotonic()
+        cpu_times: dict[int, str] = {}
+        while True:
+            time.sleep(0.5)
+            self.beat()
+            running, now = list(self.running), time.monotonic()
+            for watched in running:
+                watched.stop_if_failed()
+            if self.moved or not any(watched.is_script for watched in running):
+                self.moved, active = False, now
+            if not memory_limit and now - max(active, looked) < timeout_s / 8:
+                continue
+            looked, earlier, cpu_times = now, cpu_times, {}
+            processes = _processes()
+            for watched in running:
+                own = [process for group in watched.groups() for process in processes.get(group, ())]
+                cpu_times.update((pid, cpu) for pid, _, cpu, _ in own)
+                if any(busy or earlier.get(pid, cpu) != cpu for pid, busy, cpu, _ in own):
+                    active = now
+                used = sum(resident for *_, resident in own)
+                if memory_limit and watched.is_script and used > memory_limit:
+                    watched.stop(Failure("memory", f"it used more than {show_size(memory_limit)}"))
+            if now - active > timeout_s:
+                self.stop_scripts(Failure("idle", show_seconds(timeout_s)))
+
+
+def _processes() -> dict[int, list[tuple[int, bool, str, int]]]:
+    """By process group: each process's id, whether it is at work, its CPU time and its resident bytes."""
+    columns = [word for name in ("pgid", "pid", "state", "time", "rss") for word in ("-o", f"{name}=")]
+    try:
+        table = subprocess.run(["ps", "-A", "-S", *columns], capture_output=True, text=True).stdout
+    except FileNotFoundError:  # a slim container: only moving data shows that a script is alive
+        return {}
+    groups: dict[int, list[tuple[int, bool, str, int]]] = {}
+    for group, pid, state, cpu, resident_kb in map(str.split, table.splitlines()):
+        groups.setdefault(int(group), []).append((int(pid), state[0] in "RDU", cpu, int(resident_kb) * KB))
+    return groups

@@ -1,0 +1,217 @@
+"""Runs a command as a filter over a stream of bytes, and judges how each of its processes ended.
+
+No writer ever meets a broken pipe here, because languages report one in ways that look like any crash.
+When a reader ends early, we read on in its place, and stop a writer that goes on for long.
+"""
+
+from __future__ import annotations
+
+import errno
+import fcntl
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from mrctl.task.faults import Failure, TaskError
+from mrctl.task.monitor import Monitor
+from mrctl.task.plan import Command, Program, Stage
+from mrctl.task.programs import command_line, is_success
+from mrctl.units import KB, MB
+
+_PIPE_BYTES = 512 * KB
+_UNREAD_BYTES = 2 * MB  # what a writer may still print after its reader has ended
+_TAIL_BYTES = 16 * KB
+_F_SETPIPE_SZ = 1031
+
+
+@dataclass
+class _Process:
+    label: str
+    argv: list[str]
+    popen: subprocess.Popen[bytes]
+    stderr: bytearray = field(default_factory=bytearray)
+    killed: bool = False
+
+    def kill(self) -> None:
+        self.killed = self.killed or self.popen.poll() is None
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.popen.pid, signal.SIGKILL)
+
+    def failed(self) -> bool:
+        status = self.popen.poll()
+        if status is None or (self.killed and status == -signal.SIGKILL):
+            return False
+        return not is_success(self.argv, status)
+
+
+class Pipeline:
+    def __init__(self, command: Command, monitor: Monitor, *, is_script: bool = True) -> None:
+        self.is_script = is_script
+        self._command = command
+        self._monitor = monitor
+        self._processes: list[_Process] = []
+        self._threads: list[threading.Thread] = []
+        self._stopped_for: Failure | None = None
+        self._feed_fault: BaseException | None = None
+        self._wants_input = True
+        self._lines_fed = self._lines_unread = 0
+
+    def run(self, feed: Iterable[bytes], env: dict[str, str], cwd: str | None = None) -> Iterator[bytes]:
+        """The command's stdout. Raises `TaskError`, or what `feed` raised, in place of its end."""
+        stages = self._command.stages
+        argvs = [command_line(stage, self._command.role, env.get("PATH")) for stage in stages]
+        stream, inlet = _pipe()
+        self._monitor.running.append(self)
+        try:
+            for stage, argv in zip(stages, argvs):
+                stream = self._start(stage, argv, stream, env, cwd)
+            self._spawn(self._feed, feed, inlet)
+            for chunk in _chunks(stream):
+                self._monitor.moved = True
+                yield chunk
+            for process in reversed(self._processes):
+                process.popen.wait()
+                process.kill()  # children that it left behind
+            for thread in self._threads:
+                thread.join(5)  # only a child that left its process group can hold one up
+        finally:
+            self.stop()
+            self._monitor.running.remove(self)
+            os.close(stream)
+        self._judge()
+
+    def groups(self) -> list[int]:
+        return [process.popen.pid for process in self._processes]
+
+    def stop(self, failure: Failure | None = None) -> None:
+        if failure and not self._stopped_for and self._processes:
+            blamed = next((p for p in self._processes if p.popen.poll() is None), self._processes[-1])
+            self._stopped_for = self._about(blamed, failure)
+        self._wants_input = False
+        for process in self._processes:
+            process.kill()
+
+    def stop_if_failed(self) -> None:
+        if any(process.failed() for process in self._processes):
+            self.stop()
+
+    def _start(self, stage: Stage, argv: list[str], stdin: int, env: dict[str, str], cwd: str | None) -> int:
+        stream, stdout = _pipe()
+        try:
+            popen = subprocess.Popen(
+                argv, stdin=stdin, stdout=stdout, stderr=subprocess.PIPE, env=env, cwd=cwd,
+                start_new_session=True,
+            )  # fmt: skip
+        except OSError as error:
+            if error.errno not in (errno.ENOEXEC, errno.ENOENT, errno.EACCES, errno.E2BIG):
+                raise
+            failure = Failure("start", os.strerror(error.errno), self._command.role, stage.label, 126)
+            raise TaskError(failure) from error
+        finally:
+            os.close(stdout)
+        writer = self._processes[-1] if self._processes else None
+        self._processes.append(_Process(stage.label, argv, popen))
+        self._spawn(self._attend, self._processes[-1], stdin, writer)
+        return stream
+
+    def _spawn(self, target: Callable[..., None], *args: object) -> None:
+        self._threads.append(threading.Thread(target=target, args=args, daemon=True))
+        self._threads[-1].start()
+
+    def _feed(self, feed: Iterable[bytes], inlet: int) -> None:
+        with open(inlet, "wb") as pipe:
+            try:
+                for chunk in feed:
+                    if not self._wants_input:
+                        break
+                    if self.is_script:
+                        self._lines_fed += chunk.count(b"\n")
+                    pipe.write(chunk)
+                    self._monitor.moved = True
+            except BaseException as fault:
+                self._feed_fault = fault
+                self.stop()
+
+    def _attend(self, process: _Process, stdin: int, writer: _Process | None) -> None:
+        """Read a process's stderr while it lives, and its stdin afterwards."""
+        assert process.popen.stderr
+        with process.popen.stderr as stderr:
+            for lines in _whole_lines(_chunks(stderr.fileno())):
+                self._monitor.moved = True
+                process.stderr += self._monitor.hear(lines) if self.is_script else lines
+                del process.stderr[:-_TAIL_BYTES]
+        process.popen.wait()
+        self.stop_if_failed()
+        if writer is None:
+            self._wants_input = False
+        unread = 0
+        for chunk in _chunks(stdin):
+            unread += len(chunk)
+            if writer is None:
+                self._lines_unread += chunk.count(b"\n")
+            elif unread > _UNREAD_BYTES:
+                writer.kill()
+        os.close(stdin)
+
+    def _about(self, process: _Process, failure: Failure) -> Failure:
+        stderr = bytes(process.stderr).decode(errors="backslashreplace")
+        return failure._replace(role=self._command.role, label=process.label, stderr=stderr)
+
+    def _judge(self) -> None:
+        if self._feed_fault:
+            raise self._feed_fault
+        exits = (
+            self._about(process, Failure("exit", status=process.popen.returncode))
+            for process in self._processes
+            if process.failed()
+        )
+        failure = next(exits, self._stopped_for)
+        if failure:
+            error = TaskError(failure)
+            error.lines_read = self._lines_fed - self._lines_unread
+            raise error
+
+
+def run_tool(
+    argv: list[str], feed: Iterable[bytes], monitor: Monitor, *, fault: Callable[[str], Exception],
+    env: dict[str, str] | None = None,
+) -> Iterator[bytes]:  # fmt: skip
+    """Filter through a system program. If it fails, `fault` makes the exception from what it said."""
+    command = Command("runtime", (Stage(argv[0], (Program((argv[0],)), *argv[1:])),))
+    tool_env = {"PATH": os.environ.get("PATH", os.defpath), "LC_ALL": "C", **(env or {})}
+    try:
+        yield from Pipeline(command, monitor, is_script=False).run(feed, tool_env)
+    except TaskError as error:
+        failure = error.failure
+        if (failure.kind, failure.role, failure.label) != ("exit", "runtime", argv[0]):
+            raise
+        raise fault(failure.stderr.strip() or f"{argv[0]} ended with status {failure.status}") from error
+
+
+def _pipe() -> tuple[int, int]:
+    ends = os.pipe()
+    if sys.platform == "linux":
+        with suppress(PermissionError):  # the user's share of large pipes is used up
+            fcntl.fcntl(ends[1], _F_SETPIPE_SZ, _PIPE_BYTES)
+    return ends
+
+
+def _chunks(descriptor: int) -> Iterator[bytes]:
+    return iter(lambda: os.read(descriptor, 120 * KB), b"")  # any more, and malloc maps memory for each read
+
+
+def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """As soon as they are whole. A line without end is broken up."""
+    held = b""
+    for chunk in chunks:
+        lines, newline, held = (held + chunk).rpartition(b"\n")
+        if len(held) > _TAIL_BYTES:
+            lines, newline, held = lines + newline + held, b"\n", b""
+        yield lines + newline
+    if held:
+        yield held + b"\n"

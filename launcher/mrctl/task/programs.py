@@ -1,0 +1,43 @@
+"""From a stage of a command to the arguments that start it on this machine."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+
+from mrctl.task.faults import Failure, TaskError
+from mrctl.task.plan import Program, Stage
+
+GREPS = ("grep", "egrep", "fgrep", "zgrep")
+
+# Makes bash fail wherever a command fails, with two exceptions: grep found nothing, and a writer was cut
+# off by a reader that ended well. grep's "nothing" becomes 201: still false in a condition, yet known.
+_STRICT_BASH = (
+    "set -E -o pipefail; "
+    + "".join(f'{name}() {{ command {name} "$@" || return $(($? == 1 ? 201 : $?)); }}; ' for name in GREPS)
+    + "_judge() { local all=$1; shift; case $all in 141 | 201) ;; *) exit $all ;; esac; "
+    "while [ $# -gt 0 ]; do case $1:$# in 141:1) exit 141 ;; 0:* | 141:* | 201:*) shift ;; *) exit $1 ;; "
+    "esac; done; }; "
+    "trap '_judge $? \"${PIPESTATUS[@]}\"' ERR; "
+)
+_BASH_END = '\n_last=("$?" "${PIPESTATUS[@]}"); [ "$_last" = 0 ] || _judge "${_last[@]}"'
+
+
+def command_line(stage: Stage, role: str, path: str | None) -> list[str]:
+    def find(program: Program) -> str:
+        for name in program.names:
+            # A relative path is a shipped file. Any other is never looked up in the folder we are in.
+            found = name if "/" in name and not os.path.isabs(name) else shutil.which(name, path=path)
+            if found:
+                return found
+        raise TaskError(Failure("start", os.path.basename(program.names[-1]), role, stage.label, 127))
+
+    if not stage.shell:
+        return [word if isinstance(word, str) else find(word) for word in stage.words]
+    text = "".join(word if isinstance(word, str) else shlex.quote(find(word)) for word in stage.words)
+    return [find(Program(("bash",))), "-c", _STRICT_BASH + text + _BASH_END, "bash"]
+
+
+def is_success(argv: list[str], status: int) -> bool:
+    return status == 0 or (status == 1 and os.path.basename(argv[0]) in GREPS)
