@@ -11,6 +11,7 @@ import errno
 import hashlib
 import os
 import posixpath
+import re
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -68,6 +69,24 @@ def write_whole(target: Store, path: str, chunks: Iterable[bytes], *, replace: b
     return size
 
 
+def partial_folder(parent: str, purpose: str) -> str:
+    """Where unfinished work waits for the next try."""
+    return posixpath.join(parent, f".mrctl-partial-{_digest(purpose)}")
+
+
+def is_unfinished(entry: Entry) -> bool:
+    return bool(re.fullmatch(r"\.mrctl-(partial-[0-9a-f]{16}|[0-9a-f]{16}\.tmp)", entry.name))
+
+
+def proven_version(entry: Entry) -> str:
+    """Equal in two calls only if the file has not changed between them.
+
+    A file written a moment ago could change again within the same tick of its clock, and keep its version.
+    """
+    settled = entry.version and abs(time.time() - entry.mtime) > _CLOCK_TICK_S
+    return entry.version if settled else os.urandom(8).hex()
+
+
 class _Copier:
     def __init__(
         self, source: Store, target: Store, on_bytes: Callable[[int], None] | None, replace: bool
@@ -107,13 +126,8 @@ class _Copier:
 
     def _copy_in_pieces(self, entry: Entry, path: str) -> None:
         target = self._target
-        folder = f"{posixpath.dirname(path).rstrip('/')}/.mrctl-partial-{_digest(posixpath.basename(path))}"
-        # A file written a moment ago could change again within the same tick of its clock, and so keep its
-        # version. Its pieces prove nothing to a later call.
-        settled = entry.version and abs(time.time() - entry.mtime) > _CLOCK_TICK_S
-        version = _digest(
-            f"{self._source.show(entry.path)} {entry.version if settled else os.urandom(8).hex()}"
-        )
+        folder = partial_folder(*posixpath.split(path))
+        version = _digest(f"{self._source.show(entry.path)} {proven_version(entry)}")
         step = PIECE_BYTES if isinstance(target, WebHdfs) else entry.size
         pieces = {f"{folder}/{version}-{step}-{start}": start for start in range(0, entry.size, step)}
 
@@ -193,7 +207,7 @@ class _Copier:
                 if failures == _TRIES:
                     raise
             except (OSError, MrctlError):
-                # HDFS may still hold the piece open for the writer that was cut off. A new file is free of it.
+                # HDFS may still hold the piece open for the writer that was cut off, so write it anew.
                 if not resuming or not isinstance(self._target, WebHdfs):
                     raise
                 kept = None
