@@ -28,3 +28,4 @@ class Cluster:
     streaming_jar: str
     inventory: str | None = None  # on the user's machine; None for a cluster that mrctl did not build
     hdfs_home: str | None = None  # None is /user/USER
+    hadoop_env: tuple[str, ...] = ()  # NAME=value, for a `hadoop` that relies on the user's profile

@@ -7,6 +7,7 @@ import json
 import os
 import re
 from pathlib import Path
+from typing import Any
 
 from mrctl_cluster.errors import UsageError
 from mrctl_cluster.folders import state_dir
@@ -108,7 +109,7 @@ def _parse(path: Path) -> Cluster:
             where=str(path),
             next_step="upgrade mrctl",
         )
-    values = {}
+    values: dict[str, Any] = {}
     for field in dataclasses.fields(Cluster):
         if field.name in document:
             value = document[field.name]

@@ -9,6 +9,7 @@ from functools import partial
 
 import paramiko
 from paramiko.agent import AgentSSH
+from paramiko.pkey import PublicBlob
 
 from mrctl_cluster.errors import MrctlError
 from mrctl_cluster.ssh.config import HostConfig
@@ -65,7 +66,7 @@ class Login:
         raise MrctlError(
             f"{config.target.host} refused the login as {config.user}",
             detail="\n".join(self._notes),
-            next_step=f"check that `{config.ssh_command}` works; `ssh-add` a key that needs a passphrase or a token",
+            next_step=f"check that `{config.ssh_command}` works, and `ssh-add` the key that it uses",
         )
 
     def _attempts(
@@ -119,7 +120,7 @@ class Login:
             # A certificate holds its key's fields, which follow the name of the key's type.
             fields = key.asbytes()[4 + len(key.get_name()) :]
             if fields in _public_blob(certificate):
-                key.public_blob = paramiko.PublicBlob.from_file(certificate)
+                key.public_blob = PublicBlob.from_file(certificate)
                 yield key
         key.public_blob = None
         yield key

@@ -132,7 +132,9 @@ class Wire:
         with theirs:
             # Ctrl-C reaches the whole process group, and the connection must outlive it to kill the job.
             argv = ["sh", "-c", f"trap '' INT; exec {command}"]
-            self._proxy = subprocess.Popen(argv, stdin=theirs, stdout=theirs, stderr=subprocess.PIPE)
+            self._proxy = subprocess.Popen(
+                argv, stdin=theirs.fileno(), stdout=theirs.fileno(), stderr=subprocess.PIPE
+            )
         return ours
 
 
