@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(
     no_args_is_help=True,
-    help="Work with files in HDFS. A relative path starts at your home there; quote a pattern such as 'logs/*'.",
+    help="Work with files in HDFS. Relative paths start at your home there. Quote a pattern: 'logs/*'.",
 )
 
 Paths = Annotated[list[str], typer.Argument(metavar="PATH...", help="Paths or patterns in HDFS.")]
