@@ -110,7 +110,7 @@ def cluster(lab: Lab) -> Cluster:
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("MRCTL_HOME", str(lab.mrctl_home))
-        if not registry.names():
+        if not registry.current():
             done = Mrctl(lab.mrctl_home, lab.folder)("cluster", "up", "-i", lab.inventory, "--name", "lab")
             assert done.returncode == 0, done.stderr
         return registry.load()

@@ -29,3 +29,5 @@ class Cluster:
     inventory: str | None = None  # on the user's machine; None for a cluster that mrctl did not build
     hdfs_home: str | None = None  # None is /user/USER
     hadoop_env: tuple[str, ...] = ()  # NAME=value, for a `hadoop` that relies on the user's profile
+    cluster_id: str | None = None  # marks the hosts that mrctl built it on
+    workers: tuple[str, ...] = ()  # those that should be there; empty if that is not known

@@ -1,0 +1,69 @@
+"""A service that systemd has started is not yet one that works."""
+
+import json
+
+from ansible.module_utils.basic import AnsibleModule
+from ansible.module_utils.hadoop_http import call, namenode_info, wait_for
+
+DOCUMENTATION = """
+module: hadoop_ready
+short_description: Wait until the master's services answer and all workers have joined them
+description: Changes nothing.
+author: mrctl
+options:
+  namenode: {description: A web address as host and port., type: str, required: true}
+  resourcemanager: {description: A web address as host and port., type: str, required: true}
+  history: {description: A web address as host and port., type: str, required: true}
+  workers: {description: The workers' names., type: list, elements: str, required: true}
+  timeout_s: {description: How long to wait for each service., type: int, default: 180}
+"""
+
+
+def datanodes(address):
+    nodes = json.loads(namenode_info(address)["LiveNodes"])
+    return {name.rpartition(":")[0] for name in nodes}
+
+
+def nodemanagers(address):
+    nodes = call(address, "/ws/v1/cluster/nodes?states=RUNNING")["nodes"] or {}
+    return {node["nodeHostName"] for node in nodes.get("node", [])}
+
+
+def absence(unit, workers, joined):
+    missing = ", ".join(sorted(set(workers) - joined))
+    return missing and (
+        f"{unit} on {missing} has not joined the cluster, or is unhealthy\n"
+        f"see `journalctl -u {unit}` there, and check its disk space and that it can reach the master"
+    )
+
+
+def history_problem(address):
+    call(address, "/ws/v1/history/info")
+
+
+def main():
+    module = AnsibleModule(
+        argument_spec={
+            "namenode": {"required": True},
+            "resourcemanager": {"required": True},
+            "history": {"required": True},
+            "workers": {"type": "list", "elements": "str", "required": True},
+            "timeout_s": {"type": "int", "default": 180},
+        },
+        supports_check_mode=True,
+    )
+    params, workers = module.params, module.params["workers"]
+    wait_for(
+        module, "hadoop-namenode", lambda: absence("hadoop-datanode", workers, datanodes(params["namenode"]))
+    )
+    wait_for(
+        module,
+        "hadoop-resourcemanager",
+        lambda: absence("hadoop-nodemanager", workers, nodemanagers(params["resourcemanager"])),
+    )
+    wait_for(module, "hadoop-historyserver", lambda: history_problem(params["history"]))
+    module.exit_json(changed=False)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,44 @@
+"""Hadoop's web APIs, for modules that run on the master. They answer at once, where a JVM takes seconds."""
+
+import http.client
+import json
+import time
+import urllib.request
+
+_DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+def call(address, path, method="GET"):
+    request = urllib.request.Request(
+        f"http://{address}{path}", method=method, headers={"Accept": "application/json"}
+    )
+    with _DIRECT.open(request, timeout=30) as reply:
+        return json.loads(reply.read() or "{}")
+
+
+def namenode_info(address):
+    return call(address, "/jmx?qry=Hadoop:service=NameNode,name=NameNodeInfo")["beans"][0]
+
+
+def wait_for(module, unit, find_problem):
+    """Poll until `find_problem` finds none. Fail with the unit's journal if it crashes, or time runs out."""
+
+    def restarts():
+        return module.run_command(["systemctl", "show", "--property=NRestarts", unit])[1]
+
+    deadline = time.monotonic() + module.params["timeout_s"]
+    restarts_before = restarts()
+    while True:
+        try:
+            problem = find_problem()
+        except (OSError, http.client.HTTPException, ValueError, LookupError) as error:
+            problem = (
+                f"{unit} does not answer ({error})\nsee `journalctl -u {unit}` and /var/log/hadoop there"
+            )
+        if not problem:
+            return
+        if time.monotonic() > deadline or restarts() != restarts_before:
+            journal = module.run_command(["journalctl", "--unit", unit, "--lines=200", "--output=cat"])[1]
+            lines = [line for line in journal.splitlines() if not line.lstrip().startswith(("at ", "..."))]
+            module.fail_json(msg=problem, stderr="\n".join(lines))
+        time.sleep(0.5)

@@ -1,0 +1,2 @@
+---
+firewall_file: /etc/hadoop/firewall.nft

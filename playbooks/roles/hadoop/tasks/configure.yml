@@ -1,0 +1,4 @@
+---
+- name: Write the folders, launchers, settings and units
+  file_set:
+    entries: "{{ lookup('ansible.builtin.template', 'files.yml.j2') | from_yaml }}"

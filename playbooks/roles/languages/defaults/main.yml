@@ -1,0 +1,3 @@
+---
+languages_java_version: 17
+languages_extra_packages: []

@@ -1,0 +1,15 @@
+---
+_languages_packages:
+  - openjdk-{{ languages_java_version }}-jdk-headless
+  - python3
+  - python-is-python3
+  - perl
+  - php-cli
+  - ruby
+  - gawk  # outranks mawk as `awk`
+  - bash
+  - libc-bin  # carries the C.UTF-8 locale
+  - nftables
+  - procps
+  - tzdata
+  - zstd
