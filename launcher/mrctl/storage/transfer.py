@@ -31,6 +31,7 @@ PIECE_BYTES = 128 * MB  # HDFS's usual block size
 _WORKERS = 16  # small files spend their time waiting for answers
 _LARGE_STREAMS = 4  # large ones fill the link, and each holds buffers
 _TRIES = 5
+_BREAKS = (BrokenConnectionError, DataNodeError)
 _CLOCK_TICK_S = 2.0  # the coarsest file times in use
 
 
@@ -53,6 +54,8 @@ def copy(
     """
     copier = _Copier(source, target, on_bytes, replace)
     run_all((partial(copier.copy_file, entry, path) for entry, path in pairs), _WORKERS, copier.stop)
+    for draft in copier.abandoned:
+        _insist(partial(target.delete, draft))
 
 
 def write_whole(target: Store, path: str, chunks: Iterable[bytes], *, replace: bool = False) -> int:
@@ -61,7 +64,7 @@ def write_whole(target: Store, path: str, chunks: Iterable[bytes], *, replace: b
     target.mkdir(posixpath.dirname(path))
     try:
         size = target.write(draft, chunks)
-        _publish(target, draft, path, replace)
+        publish(target, draft, path, replace)
     except BaseException as error:
         _discard(target, draft, error)
         _blame(error, target.show(path))
@@ -92,6 +95,7 @@ class _Copier:
         self, source: Store, target: Store, on_bytes: Callable[[int], None] | None, replace: bool
     ) -> None:
         self.stop = threading.Event()
+        self.abandoned: list[str] = []
         self._source = source
         self._target = target
         self._on_bytes = on_bytes
@@ -115,20 +119,26 @@ class _Copier:
         if folder not in self._folders:
             _insist(partial(self._target.mkdir, folder))
             self._folders.add(folder)
-        draft = _draft_beside(path)
-        try:
-            self._fill(entry, 0, entry.size, draft, None)
-            self._check_unchanged(entry)
-            _publish(self._target, draft, path, self._replace)
-        except BaseException as error:
-            _discard(self._target, draft, error)
-            raise
+        for tries_left in reversed(range(_TRIES)):
+            # A new name for each try, because a request that was cut off may still land.
+            draft = _draft_beside(path)
+            try:
+                self._send(entry, 0, entry.size, draft, append=False)
+                self._check_unchanged(entry)
+                publish(self._target, draft, path, self._replace)
+                return
+            except BaseException as error:
+                if not tries_left or not isinstance(error, _BREAKS):
+                    _discard(self._target, draft, error)
+                    raise
+                self.abandoned.append(draft)
 
     def _copy_in_pieces(self, entry: Entry, path: str) -> None:
         target = self._target
         folder = partial_folder(*posixpath.split(path))
         version = _digest(f"{self._source.show(entry.path)} {proven_version(entry)}")
-        step = PIECE_BYTES if isinstance(target, WebHdfs) else entry.size
+        joinable = isinstance(target, WebHdfs) and "," not in folder  # CONCAT parts its paths by commas
+        step = PIECE_BYTES if joinable else entry.size
         pieces = {f"{folder}/{version}-{step}-{start}": start for start in range(0, entry.size, step)}
 
         _insist(partial(target.mkdir, folder))
@@ -147,7 +157,7 @@ class _Copier:
             self._check_unchanged(entry)
             whole = self._join(entry, list(pieces), _draft_beside(f"{folder}/whole"))
             if whole:
-                _publish(target, whole, path, self._replace)
+                publish(target, whole, path, self._replace)
         except BaseException as error:
             if not isinstance(error, KeyboardInterrupt):
                 _discard(target, folder, error)
@@ -160,7 +170,7 @@ class _Copier:
     def _join(self, entry: Entry, pieces: list[str], whole: str) -> str | None:
         """One file of the pieces, under a name that no other copy uses. None where HDFS joins no files."""
         target = self._target
-        _publish(target, pieces[0], whole, replace=False)
+        publish(target, pieces[0], whole, replace=False)
         if isinstance(target, WebHdfs):
             try:
                 target.concat(whole, pieces[1:])
@@ -173,45 +183,54 @@ class _Copier:
             raise path_error(errno.EBUSY, target.show(whole))
         return whole
 
-    def _fill(self, entry: Entry, start: int, size: int, draft: str, kept: Entry | None) -> None:
-        """Make `draft` hold a range of the source. After a break, go on from what has arrived."""
-        counted = 0
+    def _fill(self, entry: Entry, start: int, size: int, piece: str, kept: Entry | None) -> None:
+        """Make `piece` hold a range of the source. After a break, go on from what has arrived."""
+        target = self._target
+        failures = 0
+        while not self.stop.is_set():
+            held = kept.size if kept and kept.size <= size else 0
+            self._report(held)
+            if held == size:
+                return
+            try:
+                self._send(entry, start + held, start + size, piece, append=held > 0)
+            except _BREAKS:
+                kept = target.stat(piece)
+                failures = 1 if kept and kept.size > held else failures + 1
+                if failures == _TRIES:
+                    raise
+            except (OSError, MrctlError) as error:
+                # HDFS may still hold the piece open for the writer that was cut off, so write it anew.
+                if not held or isinstance(error, UnreachableError) or not isinstance(target, WebHdfs):
+                    raise
+                kept = None
+            else:
+                if not held or ((kept := target.stat(piece)) and kept.size == size):
+                    return
+                self._report(held - size)  # the last bytes of that writer landed after all
+                kept = None
+            self._report(-held)
+        raise _StoppedError
 
-        def count(position: int) -> None:
-            nonlocal counted
-            self._report(position - counted)
-            counted = position
+    def _send(self, entry: Entry, start: int, end: int, draft: str, *, append: bool) -> None:
+        sent = 0
 
         def chunks() -> Iterator[bytes]:
-            for chunk in self._source.read(entry.path, start + counted, size - counted):
+            nonlocal sent
+            for chunk in self._source.read(entry.path, start, end - start):
                 if self.stop.is_set():
                     raise _StoppedError
                 yield chunk
-                count(counted + len(chunk))
-            if counted != size:
+                sent += len(chunk)
+                self._report(len(chunk))
+            if start + sent != end:
                 raise self._changed(entry)
 
-        failures = best = 0
-        while not self.stop.is_set():
-            count(kept.size if kept and kept.size <= size else 0)
-            if kept and kept.size == size:
-                return
-            resuming = counted > 0
-            try:
-                self._target.write(draft, chunks(), append=resuming)
-                return
-            except (BrokenConnectionError, DataNodeError):
-                kept = self._target.stat(draft)
-                failures = 1 if kept and kept.size > best else failures + 1
-                best = max(best, kept.size if kept else 0)
-                if failures == _TRIES:
-                    raise
-            except (OSError, MrctlError):
-                # HDFS may still hold the piece open for the writer that was cut off, so write it anew.
-                if not resuming or not isinstance(self._target, WebHdfs):
-                    raise
-                kept = None
-        raise _StoppedError
+        try:
+            self._target.write(draft, chunks(), append=append)
+        except (OSError, MrctlError):
+            self._report(-sent)
+            raise
 
     def _check_unchanged(self, entry: Entry) -> None:
         if entry.version:
@@ -247,7 +266,8 @@ def _insist(action: Callable[[], None]) -> None:
         action()
 
 
-def _publish(target: Store, draft: str, path: str, replace: bool) -> None:
+def publish(target: Store, draft: str, path: str, replace: bool) -> None:
+    """A rename that survives a dropped connection."""
     try:
         _insist(partial(target.rename, draft, path, replace=replace))
     except (FileNotFoundError, FileExistsError):

@@ -14,7 +14,7 @@ from collections.abc import Callable, Sequence
 from mrctl.storage.hdfs_errors import check_path
 from mrctl.storage.local import is_special
 from mrctl.storage.store import Entry, Store
-from mrctl.storage.transfer import copy, is_unfinished, partial_folder, proven_version
+from mrctl.storage.transfer import copy, is_unfinished, partial_folder, proven_version, publish
 from mrctl.storage.walk import walk
 from mrctl.storage.webhdfs import WebHdfs
 from mrctl_cluster.errors import UsageError
@@ -69,7 +69,7 @@ class TreeCopy:
             folder = posixpath.dirname(name)
             if (not folder or folder in self._existing) and not (entry.is_dir and name in self._existing):
                 path = posixpath.join(self._parent, name)
-                target.rename(f"{stage}/files/{name}", path, replace=self._overwrite)
+                publish(target, f"{stage}/files/{name}", path, self._overwrite)
         target.delete(stage)
 
     def _check_targets(self) -> set[str]:

@@ -123,7 +123,12 @@ class WebHdfs:
         return written
 
     def mkdir(self, path: str, mode: int | None = None) -> None:
-        self._call("PUT", path, "MKDIRS", permission="700" if mode is None else f"{mode:o}")
+        try:
+            self._call("PUT", path, "MKDIRS", permission="700" if mode is None else f"{mode:o}")
+        except NotADirectoryError:
+            if self.stat(path):
+                raise path_error(errno.EEXIST, self.show(path)) from None
+            raise
 
     def rename(self, source: str, target: str, *, replace: bool = False) -> None:
         check_path(target)
