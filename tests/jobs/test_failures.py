@@ -14,8 +14,8 @@ CRASH = "import sys\nfor line in sys.stdin:\n    print(int(line))\n"
 def test_a_crash_is_told_once_with_its_place(either, tmp_path):
     write(tmp_path, {"m.py": CRASH, "in/good": "1\n" * 10, "in/bad": "1\n2\n-\n"})
 
-    message = failed(either("run", "--mapper", "m.py", "--reducer", "cat", "--input", "in", "--lines-per-map", "5",
-                            "--output", "out"))  # fmt: skip
+    message = failed(either("run", "--mapper", "m.py", "--reducer", "cat", "--input", "in",
+                            "--lines-per-map", "5", "--output", "out"))  # fmt: skip
 
     assert message.count("ValueError: invalid literal") == 1
     assert 'File "m.py", line 3' in message

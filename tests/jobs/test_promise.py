@@ -100,8 +100,9 @@ def test_secondary_sort_with_a_two_field_key(either, tmp_path):
     )
     options = ["--separator", ",", "--key-fields", "2", "--sort", "-k1,2 -k3,3nr", "--skip-header"]
 
-    ok(either("run", "--mapper", "cat", "--reducer", "echo start; cat", "--input", "*.csv", *options,
-              "--lines-per-map", "70", "--reducers", "7", "--output", "out", "--compress", "bzip2"))  # fmt: skip
+    options += ["--lines-per-map", "70", "--reducers", "7", "--output", "out", "--compress", "bzip2"]
+
+    ok(either("run", "--mapper", "cat", "--reducer", "echo start; cat", "--input", "*.csv", *options))
 
     ordered = pipeline(["".join(rows).encode()], "cat", "cat", "-t, -k1,2 -k3,3nr").splitlines(keepends=True)
     shares = [

@@ -15,12 +15,14 @@ SCRIPTS = {
     "plain.py": "import sys, helper\nfor l in sys.stdin: print(l.rstrip(), helper.TAG, len('é'))\n",
     "crlf and BOM.rb": f"{BOM}#!/usr/bin/ruby\r\nrequire_relative 'lib/tag'\r\n"
     'STDIN.each_line { |l| puts "#{l.chomp} #{TAG} #{l[0].upcase}" }\r\n',
-    'it\'s "é".pl': '#!/opt/nowhere/bin/perl5.8 -w\nrequire "beside.pl";\nwhile (<STDIN>) { chomp; print "$_ $main::tag\\n" }\n',
+    'it\'s "é".pl': '#!/opt/nowhere/bin/perl5.8 -w\nrequire "beside.pl";\n'
+    'while (<STDIN>) { chomp; print "$_ $main::tag\\n" }\n',
     "noisy.PHP": f"{BOM}<?php\r\necho $undefined; $big = str_repeat('x', 200 << 20);\r\n"
     "while ($l = fgets(STDIN)) echo rtrim($l), ' php', \"\\n\";",
     "a/same.awk": '{ print $0, "a", length("é") }',
     "b/same.awk": '#!/usr/bin/env awk -f\r\n{ print $0, "b" }\r\n',
-    "no-extension": '#!/usr/bin/env python\nimport sys\nprint(sys.stdin.read().strip(), open("data/word").read())',
+    "no-extension": "#!/usr/bin/env python\nimport sys\n"
+    'print(sys.stdin.read().strip(), open("data/word").read())',
     "shell.sh": 'read -r line\r\necho "$line $GREETING $(cat far.txt) $(cat unpacked/z zipped/z)"\r\n',
     "-stats.R": 'cat(readLines(file("stdin")), nchar("é"), "R\\n")\n',
 }
@@ -51,9 +53,10 @@ def test_no_traps(either, tmp_path):
     ]
 
     result = either(
-        "run", "--mapper", " | ".join(stages), "--reducer", "cat; test ! -e private.txt", "--input", "in",
+        "run", "--mapper", " | ".join(stages), "--reducer", "cat; test ! -e priv*", "--input", "in",
         "--file", "helper.py", "lib/tag.rb", "beside.pl", "-file", "data", "--file", "../elsewhere/far.txt",
-        "--archive", "t.tar.gz#unpacked", "--archive", "zipped.zip", "--env", "GREETING=a b  'c' ${x}=é", cwd=here,
+        "--archive", "t.tar.gz#unpacked", "--archive", "zipped.zip",
+        "--env", "GREETING=a b  'c' ${x}=é", cwd=here,
     )  # fmt: skip
 
     assert ok(result).decode() == "é py 1 rb É pl php a 1 b folder a b  'c' ${x}=é far zz 1 R c arg inline\n"

@@ -10,7 +10,8 @@ LIST_MODULES = """
 import sys
 sys.path.insert(0, sys.argv[1])
 import mrctl.hadoop.gateway, mrctl.task.main
-print(*(m.__file__.removeprefix(sys.argv[1] + "/") for name, m in sys.modules.items() if name.startswith("mrctl")))
+own = [module for name, module in sys.modules.items() if name.startswith("mrctl")]
+print(*(module.__file__.removeprefix(sys.argv[1] + "/") for module in own))
 """
 
 

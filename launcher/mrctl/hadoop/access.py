@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from mrctl.storage.webhdfs import WebHdfs
@@ -16,6 +17,7 @@ class Access(NamedTuple):
     hadoop_command: str
     hadoop_conf_dir: str
     streaming_jar: str
+    hadoop_env: Sequence[str]  # NAME=value
 
     @property
     def inputs_dir(self) -> str:

@@ -40,6 +40,7 @@ class HadoopEngine(Engine):
             cluster.hadoop_command,
             cluster.hadoop_conf_dir,
             cluster.streaming_jar,
+            cluster.hadoop_env,
         )
         self._ledger = RemoteLedger(session.gateway, self._access)
 

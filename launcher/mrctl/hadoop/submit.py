@@ -48,9 +48,11 @@ class Submitter:
         """`args` starts with the generic options other than -D. Relative paths are in the job's folder."""
         folder, access = self._folder, self._access
         tags = ",".join(filter(None, (tag_of(folder.record.id), settings.get("mapreduce.job.tags"))))
-        defines = (f"-D{key}={value}" for key, value in {**settings, "mapreduce.job.tags": tags}.items())
+        settings = {"mapreduce.framework.name": "yarn", **settings, "mapreduce.job.tags": tags}
+        defines = (f"-D{key}={value}" for key, value in settings.items())
         env = {
             **os.environ,
+            **dict(pair.split("=", 1) for pair in access.hadoop_env),
             "LC_ALL": "C.UTF-8",
             "HADOOP_CONF_DIR": access.hadoop_conf_dir,
             "HADOOP_CLASSPATH": os.pathsep.join(

@@ -31,6 +31,9 @@ class _ChunkFile(io.RawIOBase):
         self._rest = rest
         self.fault: Exception | None = None  # the source's own, which must not pass for damage
 
+    def readable(self) -> bool:
+        return True
+
     def readinto(self, buffer: Any) -> int:
         try:
             self._held = self._held or memoryview(next(self._rest, b""))
@@ -49,7 +52,7 @@ def unpack(chunks: Iterable[bytes], codec: str, monitor: Monitor | None = None) 
         return
     if codec in _MODULES:
         raw = _ChunkFile(head, rest)
-        with import_module(_MODULES[codec]).open(raw) as unpacked:
+        with import_module(_MODULES[codec]).open(io.BufferedReader(raw)) as unpacked:
             try:
                 yield from iter(lambda: unpacked.read(2 * BLOCK_BYTES), b"")
             except Exception as fault:  # each module has its own kinds

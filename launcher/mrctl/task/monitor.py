@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import subprocess
 import threading
 import time
 from collections import Counter
@@ -12,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from typing import Protocol
 
 from mrctl.task.faults import Failure
+from mrctl.task.processes import all_processes
 from mrctl.units import KB, MB, show_seconds, show_size
 
 OWN_GROUP = "mrctl"
@@ -135,27 +135,14 @@ class Monitor:
             if not memory_limit and now - max(active, looked) < timeout_s / 8:
                 continue
             looked, earlier, cpu_times = now, cpu_times, {}
-            processes = _processes()
+            processes = all_processes()
             for watched in running:
-                own = [process for group in watched.groups() for process in processes.get(group, ())]
-                cpu_times.update((pid, cpu) for pid, _, cpu, _ in own)
-                if any(busy or earlier.get(pid, cpu) != cpu for pid, busy, cpu, _ in own):
+                own = [process for process in processes if process.group in watched.groups()]
+                cpu_times.update((process.pid, process.cpu) for process in own)
+                if any(p.busy or earlier.get(p.pid, p.cpu) != p.cpu for p in own):
                     active = now
-                used = sum(resident for *_, resident in own)
+                used = sum(process.resident for process in own)
                 if memory_limit and watched.is_script and used > memory_limit:
                     watched.stop(Failure("memory", f"it used more than {show_size(memory_limit)}"))
             if now - active > timeout_s:
                 self.stop_scripts(Failure("idle", show_seconds(timeout_s)))
-
-
-def _processes() -> dict[int, list[tuple[int, bool, str, int]]]:
-    """By process group: each process's id, whether it is at work, its CPU time and its resident bytes."""
-    columns = [word for name in ("pgid", "pid", "state", "time", "rss") for word in ("-o", f"{name}=")]
-    try:
-        table = subprocess.run(["ps", "-A", "-S", *columns], capture_output=True, text=True).stdout
-    except FileNotFoundError:  # a slim container: only moving data shows that a script is alive
-        return {}
-    groups: dict[int, list[tuple[int, bool, str, int]]] = {}
-    for group, pid, state, cpu, resident_kb in map(str.split, table.splitlines()):
-        groups.setdefault(int(group), []).append((int(pid), state[0] in "RDU", cpu, int(resident_kb) * KB))
-    return groups
