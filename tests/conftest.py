@@ -6,7 +6,10 @@ With `MRCTL_LAB=manual`, the tests use the lab that `python -m tests.lab up` sta
 import os
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping
+import sysconfig
+import tempfile
+import venv
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -73,8 +76,22 @@ def pytest_collection_modifyitems(items: list[pytest.Function]) -> None:
         if "lab" in item.fixturenames:
             item.add_marker(pytest.mark.cluster)
         if REUSED_LAB and item.get_closest_marker("disruptive") and not os.environ.get("MRCTL_LAB_DISRUPT"):
-            item.add_marker(pytest.mark.skip(reason="would wipe your lab; MRCTL_LAB_DISRUPT=1 allows it"))
-    items.sort(key=lambda item: item.get_closest_marker("disruptive") is not None)
+            item.add_marker(pytest.mark.skip(reason="would disturb your lab; MRCTL_LAB_DISRUPT=1 allows it"))
+    items.sort(key=_damage)
+
+
+def _damage(item: pytest.Function) -> int:
+    marker = item.get_closest_marker("disruptive")
+    return 0 if marker is None else 2 if marker.kwargs.get("wipes") else 1
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_ansible() -> Iterator[None]:
+    """Ansible's shared SSH connections must not outlast a lab. The path is short, as a socket's must be."""
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ANSIBLE_HOME", folder)
+        patch.setenv("ANSIBLE_SSH_CONTROL_PATH_DIR", folder)
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -104,14 +121,39 @@ def lab() -> Iterator[Lab]:
 
 
 @pytest.fixture(scope="session")
-def cluster(lab: Lab) -> Cluster:
-    """The lab's hosts as a cluster, built by the real `mrctl cluster up`."""
+def install(tmp_path_factory: pytest.TempPathFactory) -> Callable[[str], Path]:
+    """Installs mrctl outside the checkout, from whatever pip takes, and returns its command."""
+
+    def install(source: str) -> Path:
+        folder = tmp_path_factory.mktemp("installed here")
+        venv.create(folder)
+        pip = [sys.executable, "-m", "pip", "--python", folder / "bin/python"]
+        subprocess.run([*pip, "install", "--quiet", "--no-deps", source], check=True)
+        # The libraries are borrowed. That does not run their folder's .pth files, which lead to the checkout.
+        [packages] = folder.glob("lib/*/site-packages")
+        (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+        return folder / "bin/mrctl"
+
+    return install
+
+
+@pytest.fixture(scope="session")
+def wheel_command(install: Callable[[str], Path], tmp_path_factory: pytest.TempPathFactory) -> Path:
+    folder = tmp_path_factory.mktemp("wheel")
+    subprocess.run([sys.executable, "-m", "build", "--wheel", "--outdir", folder, CHECKOUT], check=True)
+    return install(str(next(folder.glob("*.whl"))))
+
+
+@pytest.fixture(scope="session")
+def cluster(lab: Lab, request: pytest.FixtureRequest) -> Cluster:
+    """The lab's hosts as a cluster, built by `mrctl cluster up` as installed from the wheel."""
     from mrctl_cluster import registry
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("MRCTL_HOME", str(lab.mrctl_home))
         if not registry.current():
-            done = Mrctl(lab.mrctl_home, lab.folder)("cluster", "up", "-i", lab.inventory, "--name", "lab")
+            installed = Mrctl(lab.mrctl_home, lab.folder, request.getfixturevalue("wheel_command"))
+            done = installed("cluster", "up", "-i", lab.inventory, "--name", "lab")
             assert done.returncode == 0, done.stderr
         return registry.load()
 

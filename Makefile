@@ -1,0 +1,42 @@
+# `example` and `test` set up all that they need on Debian 12, as root or as a user with sudo.
+PYTHON ?= python3
+BIN := .venv/bin
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+APT := $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300
+
+LAB_PACKAGES := debootstrap iproute2 openssh-client openssh-server socat systemd-container util-linux
+JOB_PACKAGES := bzip2 gawk gcc libc6-dev perl php-cli procps r-base-core ruby zstd
+LINK_PACKAGES := vde-switch vde-wirefilter
+PACKAGES := $(LAB_PACKAGES) $(JOB_PACKAGES) $(LINK_PACKAGES)
+
+.PHONY: example test lint packages
+
+example: .venv/.installed
+	@$(BIN)/mrctl run --local --mapper examples/wordcount/mapper.py --reducer examples/wordcount/reducer.py --input examples/wordcount/text
+
+# The lab's hosts are containers, which takes root.
+test: packages .venv/.installed-dev
+	$(if $(SUDO),sudo --preserve-env) env PYTHONDONTWRITEBYTECODE=1 $(BIN)/pytest $(PYTEST_ARGS)
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	PATH="$(CURDIR)/$(BIN):$$PATH" ANSIBLE_LIBRARY=playbooks/library ansible-lint --offline playbooks inventories
+
+# The lab reads its mirror from apt's lists, so they are refreshed even when nothing is missing.
+packages:
+	$(APT) update || echo "Some of apt's sources did not answer; going on with the others." >&2
+	$(APT) install -y --no-install-recommends --no-upgrade $(PACKAGES)
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || { $(APT) update; $(APT) install -y python3-venv; } >&2
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+.venv/.installed-dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@ .venv/.installed
