@@ -17,7 +17,7 @@ options:
   owned: {description: Paths that the role would overwrite., type: list, elements: str, required: true}
   dist_root: {description: The folder of the distributions., type: path, required: true}
   name_dir: {description: The NameNode's folder., type: path, required: true}
-  other_state_dirs: {description: The other HDFS services' folders., type: list, elements: str, required: true}
+  other_state_dirs: {description: HDFS's other folders., type: list, elements: str, required: true}
 """
 
 

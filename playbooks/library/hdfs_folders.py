@@ -13,7 +13,7 @@ description: A folder that has its owner is left alone, so a mode that the owner
 author: mrctl
 options:
   namenode: {description: The NameNode's web address as host and port., type: str, required: true}
-  folders: {description: "Each has a path, owner, group and mode.", type: list, elements: dict, required: true}
+  folders: {description: "Path, owner, group and mode of each.", type: list, elements: dict, required: true}
   timeout_s: {description: How long to wait for HDFS., type: int, default: 300}
 """
 

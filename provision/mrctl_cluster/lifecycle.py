@@ -124,5 +124,5 @@ def _succeeded(outcome: Outcome) -> None:
 def _not_ours(cluster: Cluster) -> UsageError:
     return UsageError(
         f"cluster {cluster.name} is attached: mrctl did not build it, and does not change it",
-        next_step="to build another, give -i and a new --name; to forget this one, use `mrctl cluster detach`",
+        next_step="build another with -i and a new --name, or forget it with `mrctl cluster detach`",
     )

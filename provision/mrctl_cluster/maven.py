@@ -43,7 +43,7 @@ class Repository:
         parts = PackageURL.from_string(jar.purl).to_dict()
         if self.url:
             parts["qualifiers"] = {**(parts["qualifiers"] or {}), "repository_url": self.url.rstrip("/")}
-        return str(get_download_url(PackageURL(**parts).to_string()))
+        return str(get_download_url(PackageURL(**parts).to_string()))  # type: ignore[no-untyped-call]
 
     def fetch(self, jar: Jar, folder: Path) -> Path:
         """The jar in `folder`, downloaded unless it is there. No file that fails its checksum is kept."""

@@ -18,6 +18,8 @@ from mrctl_cluster.bundled import bundled
 from mrctl_cluster.errors import MrctlError, UsageError
 from mrctl_cluster.failures import Failure, explain
 
+ACCEPT_NEW = "-oStrictHostKeyChecking=accept-new"
+
 # The user's environment may override these.
 _TUNING = {
     "ANSIBLE_PIPELINING": "true",
@@ -59,7 +61,7 @@ class Ansible:
                     stdin=subprocess.DEVNULL,
                     stdout=sys.stderr if self.verbose else log,
                     stderr=subprocess.STDOUT,
-                    start_new_session=True,  # no terminal, or every host's ssh would ask its questions at once
+                    start_new_session=True,  # with a terminal, every host's ssh would ask at once
                 )
             finally:
                 os.close(writing)
@@ -96,13 +98,12 @@ class Ansible:
         return outcome, failures
 
     def _environment(self) -> dict[str, str]:
+        callbacks = ["mrctl_events", os.environ.get("ANSIBLE_CALLBACKS_ENABLED")]
         environment = {
             **_TUNING,
             **os.environ,
             "ANSIBLE_HOST_KEY_CHECKING": "true",
-            "ANSIBLE_CALLBACKS_ENABLED": f"mrctl_events,{os.environ.get('ANSIBLE_CALLBACKS_ENABLED', '')}".strip(
-                ","
-            ),
+            "ANSIBLE_CALLBACKS_ENABLED": ",".join(filter(None, callbacks)),
             "ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "true",
         }
         if (sys.getfilesystemencoding(), sys.flags.utf8_mode) != ("utf-8", 0):  # Ansible insists on UTF-8
@@ -113,9 +114,6 @@ class Ansible:
         if self.accept_new_host_keys:  # for ssh, the first value of an option counts
             environment["ANSIBLE_SSH_ARGS"] = f"{ACCEPT_NEW} {_configured_ssh_args(environment)}"
         return environment
-
-
-ACCEPT_NEW = "-oStrictHostKeyChecking=accept-new"
 
 
 def _tool(name: str) -> list[str]:

@@ -47,9 +47,8 @@ def assert_closed_to(stranger, lab):
 @contextmanager
 def listener(host, account, port):
     unit = f"listener-{port}"
-    host.ssh(
-        f"sudo systemd-run --collect --unit={unit} --uid={account} python3 -m http.server -b :: -d /srv {port}"
-    )
+    server = f"python3 -m http.server -b :: -d /srv {port}"
+    host.ssh(f"sudo systemd-run --collect --unit={unit} --uid={account} {server}")
     try:
         host.ssh(f"timeout 60 sh -c 'until ss -Hltn sport = :{port} | grep -q .; do sleep 0.1; done'")
         yield {(host.address, port), (host.address6, port)}

@@ -91,7 +91,7 @@ def status(
         raise MrctlError(
             f"cluster {record.name} has {plural(len(health.problems), 'problem')}",
             detail="\n".join(health.problems),
-            next_step=f"check that the hosts are on; `mrctl cluster up --name {record.name}` starts what stopped"
+            next_step=f"check that the hosts are on, then run `mrctl cluster up --name {record.name}`"
             if record.inventory
             else "tell the cluster's administrator",
         )
