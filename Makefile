@@ -22,7 +22,8 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	PATH="$(CURDIR)/$(BIN):$$PATH" ANSIBLE_LIBRARY=playbooks/library ansible-lint --offline playbooks inventories
+	PATH="$(CURDIR)/$(BIN):$$PATH" ANSIBLE_LIBRARY=playbooks/library ANSIBLE_ROLES_PATH="$(CURDIR)/playbooks/roles" \
+		ansible-lint --offline playbooks inventories
 
 # The lab reads its mirror from apt's lists, so they are refreshed even when nothing is missing.
 packages:

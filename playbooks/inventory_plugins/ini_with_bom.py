@@ -12,5 +12,6 @@ description: The same as ansible.builtin.ini in all else.
 class InventoryModule(ini.InventoryModule):
     NAME = "ini_with_bom"
 
-    def _parse(self, path, lines):
-        super()._parse(path, [line.removeprefix("\ufeff") for line in lines])
+    def _parse(self, *args):
+        *others, lines = args  # what comes before the lines differs between Ansible's versions
+        super()._parse(*others, [line.removeprefix("\ufeff") for line in lines])
