@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 CONNECT_TIMEOUT_S = 10.0
 STALL_TIMEOUT_S = 120.0  # longer than a DataNode waits for a silent peer before it turns to another
-CHUNK_BYTES = 1 << 20
+CHUNK_BYTES = 1 << 17  # a larger buffer would be mapped anew for each read, and fault on every page
 CHECK_CLUSTER = "see which services are up with `mrctl cluster status`"
 
 

@@ -12,6 +12,7 @@ from mrctl.storage.walk import glob, walk
 Place = tuple[Store, str]
 NAMES = [
     "a b",
+    "été",
     "a+b",
     "50%",
     "%41",

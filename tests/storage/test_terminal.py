@@ -7,6 +7,7 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
+from mrctl.storage.webhdfs import WebHdfs
 from mrctl_cluster import registry
 from mrctl_cluster.record import Cluster, SshTarget
 from tests.conftest import Mrctl
@@ -14,7 +15,7 @@ from tests.lab.lab import Lab
 
 
 def test_questions_and_bars_while_stdin_is_data(
-    on_cluster: Mrctl, lab: Lab, cluster: Cluster, remote: str, tmp_path: Path
+    on_cluster: Mrctl, lab: Lab, cluster: Cluster, hdfs: WebHdfs, remote: str, tmp_path: Path
 ) -> None:
     key = tmp_path / "key"
     key.touch(0o600)
@@ -53,4 +54,4 @@ def test_questions_and_bars_while_stdin_is_data(
             os.close(ours)
     assert b"SHA256:" in screen
     assert b"sesame" not in screen
-    assert on_cluster("fs", "cat", f"{remote}/typed").stdout == b"data\n"
+    assert b"".join(hdfs.read(f"{remote}/typed")) == b"data\n"

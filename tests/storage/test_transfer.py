@@ -87,8 +87,10 @@ def test_small_files_outlive_the_connection(far: WebHdfs, link: Relay, remote: s
     files = {str(n): settled_file(tmp_path / str(n), 20_000) for n in range(60)}
     for count in (300_000, 900_000):
         link.after(count, "cut")
-    copy(LOCAL, far, [(entry, f"{remote}/{entry.name}") for entry in LOCAL.list(str(tmp_path))])
-    assert {entry.name: content(far, entry.path) for entry in far.list(remote)} == files
+    counts = []
+    TreeCopy(LOCAL, far, [(LOCAL.stat(str(tmp_path)), f"{remote}/d")], overwrite=False).run(counts.append)
+    assert {entry.name: content(far, entry.path) for entry in far.list(f"{remote}/d")} == files
+    assert sum(counts) == 60 * 20_000
 
 
 @pytest.mark.parametrize("upload", [True, False])

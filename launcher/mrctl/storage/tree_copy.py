@@ -13,6 +13,7 @@ from collections.abc import Callable, Sequence
 
 from mrctl.storage.hdfs_errors import check_path
 from mrctl.storage.local import is_special
+from mrctl.storage.small_files import send_small
 from mrctl.storage.store import Entry, Store
 from mrctl.storage.transfer import copy, is_unfinished, partial_folder, proven_version, publish
 from mrctl.storage.walk import walk
@@ -64,6 +65,8 @@ class TreeCopy:
         pairs = [
             (entry, f"{stage}/files/{name}") for name, entry in self.files.items() if name not in arrived
         ]
+        if isinstance(target, WebHdfs):
+            pairs = send_small(source, target, pairs, on_bytes)
         copy(source, target, pairs, on_bytes=on_bytes, replace=True)
         for name, entry in self._items.items():
             folder = posixpath.dirname(name)
@@ -109,7 +112,8 @@ class TreeCopy:
             resumable = {partial_folder(*posixpath.split(f"{staged.path}/{name}")) for name in self.files}
             for entry in list(walk(target, staged, lambda found: found.path in resumable, folders=True))[1:]:
                 name = entry.path[len(staged.path) + 1 :]
-                if not entry.is_dir and name in versions and before.get(name) == versions[name]:
+                whole = name in self.files and not entry.is_dir and entry.size == self.files[name].size
+                if whole and before.get(name) == versions[name]:
                     arrived.add(name)
                 elif not (entry.is_dir and name in self._items and self._items[name].is_dir):
                     target.delete(entry.path)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import errno
+import itertools
 import json
 import time
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -25,6 +27,8 @@ from mrctl_cluster.rest import (
 
 _TRIES = 6  # DataNodes to try in a row with no progress
 _CONCAT_BATCH = 20  # the paths ride in the URL
+_ROUTES = 8  # recent redirects that are used again
+_REDIRECT_EVERY = 16
 _AVOID_S = 300.0  # the NameNode goes on offering a dead DataNode for minutes
 
 
@@ -38,6 +42,8 @@ class WebHdfs:
         self._user = user
         self._http = http or Http()
         self._home = home or f"/user/{user}"
+        self._routes: deque[tuple[str, str]] = deque(maxlen=_ROUTES)  # DataNode and query
+        self._turns = itertools.count()
         self._failed: dict[str, tuple[str, float]] = {}  # DataNode's web address -> its IP address, and when
 
     @property
@@ -54,6 +60,10 @@ class WebHdfs:
             return None
 
     def list(self, path: str) -> Iterator[Entry]:
+        # HDFS compares names as Java's signed bytes, which puts é before a.
+        yield from sorted(self._pages(path), key=lambda entry: entry.path)
+
+    def _pages(self, path: str) -> Iterator[Entry]:
         last = None
         while True:
             page = self._call("GET", path, "LISTSTATUS_BATCH", startafter=last)["DirectoryListing"]
@@ -121,6 +131,19 @@ class WebHdfs:
                 "HDFS did not store all that was sent", where=self.show(path), next_step=CHECK_CLUSTER
             )
         return written
+
+    def create_unchecked(self, path: str, data: bytes) -> None:
+        """Write a new file, mostly without a word to the NameNode's web server. The caller checks its length."""
+        check_path(path)
+        turn = next(self._turns)
+        if turn % _REDIRECT_EVERY == 0 or len(self._routes) < _ROUTES:
+            datanode, target = self._locate("PUT", path, "CREATE", overwrite="false", permission="600")
+            self._routes.append((datanode, target.partition("?")[2]))
+        else:
+            datanode, query = self._routes[turn % _ROUTES]
+            target = f"/webhdfs/v1{quote(path)}?{query}"
+        with self._about(path):
+            self._http.upload("PUT", datanode, target, [data])
 
     def mkdir(self, path: str, mode: int | None = None) -> None:
         try:

@@ -33,6 +33,7 @@ class Link:
     def __init__(self, wire: Wire, config: HostConfig, login: Login, prompts: Prompts) -> None:
         self._wire = wire
         self._host = config.target.host
+        self._had_session = False
         self._transport = transport = paramiko.Transport(wire, _WINDOW_BYTES, _PACKET_BYTES)  # type: ignore[arg-type]
         transport.banner_timeout = transport.handshake_timeout = wire.greeting_timeout_s
         transport.auth_timeout = None  # type: ignore[assignment]  # a person may be typing a code
@@ -54,6 +55,7 @@ class Link:
         return self._transport.is_active() and not self._wire.dead
 
     def start(self, command: bytes) -> paramiko.Channel:
+        self._had_session = True
         try:
             channel = self._transport.open_session()
         except _FAILURES as error:
@@ -68,6 +70,9 @@ class Link:
         return channel
 
     def forward(self, host: str, port: int) -> "ChannelSocket":
+        if not self._had_session:
+            self._had_session = True
+            threading.Thread(target=self._end_nagle_delays, daemon=True).start()
         try:
             return ChannelSocket(
                 self._transport.open_channel(
@@ -92,6 +97,11 @@ class Link:
             f"the SSH server on {self._host} refused to run a command",
             next_step="ask its administrator whether this login may run commands, and about MaxSessions",
         )
+
+    def _end_nagle_delays(self) -> None:
+        """sshd sets TCP_NODELAY only when a command starts. Until then, many an answer is 40 ms late."""
+        with suppress(MrctlError, LinkDownError, *_FAILURES), self.start(b"true") as channel:
+            channel.recv_exit_status()
 
     def _ping(self) -> None:
         """Returns with the answer, or when the wire has given up."""
