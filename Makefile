@@ -16,7 +16,7 @@ example: .venv/.installed
 
 # The lab's hosts are containers, which takes root.
 test: packages .venv/.installed-dev
-	$(if $(SUDO),sudo --preserve-env) env PYTHONDONTWRITEBYTECODE=1 $(BIN)/pytest $(PYTEST_ARGS)
+	$(if $(SUDO),sudo --preserve-env --set-home) env PYTHONDONTWRITEBYTECODE=1 $(BIN)/pytest $(PYTEST_ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check

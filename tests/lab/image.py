@@ -18,7 +18,10 @@ def apt_mirror() -> str:
     found = run("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").split()
     if not found:
         raise LabError("apt knows no Debian mirror: the lab needs Debian, and `apt-get update` first")
-    return found[0]
+    mirror = found[0]
+    if mirror.startswith("mirror+file:"):  # a list of mirrors, as on Debian's cloud images
+        mirror = Path(mirror.removeprefix("mirror+file:")).read_text().split()[0]
+    return mirror.replace("https:", "http:", 1)  # the relay carries plain HTTP; apt checks signatures
 
 
 def base_image() -> Path:
