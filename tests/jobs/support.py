@@ -72,3 +72,20 @@ def eventually(condition):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.1)
     return value
+
+
+def at_the_gate(mrctl, job):
+    """Returns the job's report, once its script runs."""
+
+    def waiting():
+        result = mrctl("jobs", "show", job, "--json")
+        shown = json.loads(result.stdout or "{}")
+        assert shown.get("state", "running") == "running", shown
+        return shown.get("status") == "at the gate" and shown
+
+    return eventually(waiting)
+
+
+def hdfs_names(mrctl, folder):
+    result = mrctl("fs", "ls", folder, "--json")
+    return [entry["path"].rpartition("/")[2] for entry in json.loads(result.stdout or "[]")]

@@ -8,6 +8,7 @@ import zipfile
 
 import pytest
 
+from mrctl_cluster import registry
 from tests.jobs.support import failed, ok, report, write
 
 BOM = "\ufeff"
@@ -35,7 +36,9 @@ BESIDE = {
 C_SOURCE = '#include <stdio.h>\nint main(void){int c;while((c=getchar())!=EOF)c==10?puts(" c"):putchar(c);}'
 
 
-def test_no_traps(either, tmp_path):
+def test_no_traps(either, tmp_path, request):
+    for worker in request.getfixturevalue("lab").workers if registry.current() else ():
+        worker.ssh("which Rscript || sudo apt-get install -qy --no-install-recommends r-base-core")
     here = tmp_path / "my job's földer"
     write(here, {**SCRIPTS, **BESIDE, "z": "z", "private.txt": "not shipped", "in": "é\n"})
     write(tmp_path, {"elsewhere/far.txt": "far", "elsewhere/arg.py": "print(input(), 'arg')"})
@@ -86,7 +89,15 @@ sys.stderr.write("reporter:status:nearly done\\nreporter:counter:broken\\nunende
     job = ["--mapper", "m.py", "--reducer", "cat; m.py </dev/null", "--input", "in", "--lines-per-map", "2"]
 
     result = either(
-        "run", *job, "-D", "my.limit=7 days", "--name", "vars", env={"UNSHIPPED": "x", "TZ": "Asia/Tokyo"}
+        "run",
+        *job,
+        "-D",
+        "my.limit=7 days",
+        "--env",
+        "PASSED",
+        "--name",
+        "vars",
+        env={"PASSED": "on", "UNSHIPPED": "x", "TZ": "Asia/Tokyo"},
     )
 
     *maps, reduce = map(json.loads, ok(result).splitlines())
@@ -98,7 +109,7 @@ sys.stderr.write("reporter:status:nearly done\\nreporter:counter:broken\\nunende
     for env in (*maps, reduce):
         assert env["mapred_task_id"].startswith(env["mapreduce_job_id"].replace("job_", "attempt_"))
         assert (env["mapred_reduce_tasks"], env["my_limit"], env["TZ"]) == ("1", "7 days", "Asia/Tokyo")
-        assert "UNSHIPPED" not in env
+        assert (env["PASSED"], env.get("UNSHIPPED")) == ("on", None)
     assert "Words: seen é = 8" in result.stderr
     assert report(either, "jobs", "counters", "vars")["Words"] == {"seen é": 8}
     assert report(either, "jobs", "show", "vars")["status"] == "nearly done"

@@ -90,7 +90,7 @@ def run(
         _option(_TASKS, "--archive", "PATH[#NAME]", "A zip or tar file to unpack for the scripts."),
     ] = None,
     env: Annotated[
-        list[str] | None, _option(_TASKS, "--env", "NAME=VALUE", "A variable for the scripts.")
+        list[str] | None, _option(_TASKS, "--env", "NAME[=VALUE]", "A variable for the scripts.")
     ] = None,
     memory: Annotated[
         str | None, _option(_TASKS, "--memory", "SIZE", "The memory that a script may use.")
@@ -118,6 +118,12 @@ def run(
     from mrctl.job.spec import JobSpec
     from mrctl.units import parse_seconds, parse_size
 
+    if env:
+        from setproctitle import setproctitle
+
+        setproctitle(
+            f"mrctl run --mapper {mapper}"
+        )  # the values may be secrets, and anyone can list processes
     spec = JobSpec(
         cwd=os.getcwd(),
         mapper=mapper,
@@ -137,7 +143,7 @@ def run(
         split_size=None if split_size is None else parse_size(split_size, "--split-size"),
         lines_per_map=lines_per_map,
         compress=compress and compress.lower(),
-        env=parse_pairs(env or (), "--env"),
+        env=parse_pairs(map(_with_value, env or ()), "--env"),
         settings=parse_pairs(settings or (), "-D"),
         memory=None if memory is None else parse_size(memory, "--memory"),
         queue=queue,
@@ -147,6 +153,10 @@ def run(
     )
     with open_engine(cluster, local, accept_new_host_keys) as engine:
         run_spec(spec, engine, dry_run=dry_run, detach=detach, as_json=as_json)
+
+
+def _with_value(pair: str) -> str:
+    return f"{pair}={os.environ[pair]}" if pair in os.environ else pair
 
 
 def run_spec(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import signal
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -34,27 +35,31 @@ class Screen:
     def __init__(self) -> None:
         self._stack = ExitStack()
         self._bars: progress.Progress | None = None
+        self._stage = ""
+        self._lock = threading.Lock()
         self.muted = False
 
     def add_bytes(self, label: str, count: int, total: int | None) -> None:
         if not self.muted:
-            self._shown().add_bytes(label, count, total)
+            self._shown(label).add_bytes(label, count, total)
 
     def show_progress(self, mapped: float, reduced: float | None, status: str) -> None:
         reducing = reduced is not None and reduced > 0
-        self._shown().update("map", mapped, 1, "" if reducing else status)
+        self._shown("tasks").update("map", mapped, 1, "" if reducing else status)
         if reduced is not None:
-            self._shown().update("reduce", reduced, 1, status if reducing else "")
+            self._shown("tasks").update("reduce", reduced, 1, status if reducing else "")
 
     def clear(self) -> None:
         self._stack.close()
         self._bars = None
 
-    def _shown(self) -> progress.Progress:
-        if self._bars is None:
-            self._bars = bars = progress.Progress()
-            self._stack.enter_context(bars)
-        return self._bars
+    def _shown(self, stage: str) -> progress.Progress:
+        with self._lock:
+            if self._bars is None or stage != self._stage:
+                self.clear()
+                self._stage, self._bars = stage, progress.Progress()
+                self._stack.enter_context(self._bars)
+            return self._bars
 
 
 @contextmanager
@@ -73,10 +78,10 @@ def screen() -> Iterator[Screen]:
 
 def see_through(engine: Engine, record: Record, shown: Screen, *, detach: bool, as_json: bool) -> None:
     """All that a command does once it has started a job."""
+    shown.clear()
     if not detach:
         conclude(engine, record, wait_or_kill(engine, record.id, shown), shown, as_json=as_json)
         return
-    shown.clear()
     shown.say(f"job {record.id} goes on by itself; pick it up with: mrctl jobs wait {record.id}")
     if as_json:
         show_json(job_document(engine, engine.jobs(record.id)[0]))

@@ -38,23 +38,24 @@ class _Pack:
                 yield from LocalStore().read(source.path, start, min(end, source.size) - start)
             offset, end = offset - source.size, end - source.size
 
-    def measure(self) -> None:
+    def measure(self, on_bytes: Callable[[int], None]) -> None:
         self.versions = self._versions()
-        self.digest = self._digest()
+        self.digest = self._digest(on_bytes)
 
     def check(self) -> None:
         """A log that has only grown is still good, so a file that was touched is read again."""
-        if self._versions() != self.versions and self._digest() != self.digest:
+        if self._versions() != self.versions and self._digest(lambda _: None) != self.digest:
             raise self._changed()
 
     def _versions(self) -> tuple[str, ...]:
         return tuple(entry.version if (entry := LocalStore().stat(s.path)) else "" for s in self.sources)
 
-    def _digest(self) -> str:
+    def _digest(self, on_bytes: Callable[[int], None]) -> str:
         digest, size = hashlib.sha256(), 0
         for chunk in self.read():
             digest.update(chunk)
             size += len(chunk)
+            on_bytes(len(chunk))
         if size != self.size:
             raise self._changed()
         return digest.hexdigest()
@@ -97,13 +98,8 @@ class Staging:
 
     def survey(self, on_bytes: Callable[[int], None]) -> int:
         """Read the input, to learn what is there already. Returns the bytes that are not."""
-
-        def measure(pack: _Pack) -> None:
-            pack.measure()
-            on_bytes(pack.size)
-
         with ThreadPoolExecutor(4) as pool:
-            list(pool.map(measure, self._packs))
+            list(pool.map(lambda pack: pack.measure(on_bytes), self._packs))
         return sum(pack.size for pack in self._missing())
 
     def upload(self, on_bytes: Callable[[int], None]) -> Plan:

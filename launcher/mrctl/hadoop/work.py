@@ -85,6 +85,7 @@ class ClusterWork:
             yarn, self._settings(folder, sizing, submitter), self._args(folder, sizing)
         )
         tally = self._tally = Tally(self.plan, site, hdfs, folder)
+        tally.show({})
         application = follow(yarn, application, folder, _Observer(yarn, tally, folder))
         if not tally.complete:
             raise tally.last_fault or _hadoop_failure(yarn, application)

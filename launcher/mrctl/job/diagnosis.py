@@ -158,11 +158,7 @@ def _not_installed(program: str, who: str, node: str) -> tuple[str, str]:
             f"{what}: it is Python 2 code",
             "name python3 in its #! line or command; each run then names a fix",
         )
-    place = "on every worker" if node else "on this machine"
-    return (
-        what,
-        f"check the name, or install it {place}; a program of your own needs its path, as in ./{program}",
-    )
+    return what, f"check the name, or install it {'on every worker' if node else 'on this machine'}"
 
 
 def _ending(status: int) -> str:

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import os
-import posixpath
 import re
 from typing import NamedTuple
 
+from mrctl.storage.paths import hdfs_path
 from mrctl_cluster.errors import UsageError
-
-_HDFS = re.compile(r"hdfs:(//[^/]*)?", re.IGNORECASE)
 
 
 class Place(NamedTuple):
@@ -24,16 +22,14 @@ def parse_place(text: str, cwd: str, hdfs_home: str | None) -> Place:
     """`hdfs_home` is None where the job runs on this machine."""
     if not text:
         raise UsageError("an input or output has an empty name", next_step="check your shell's variables")
-    prefix = _HDFS.match(text)
-    if prefix and hdfs_home is None:
+    in_hdfs = text.startswith("hdfs:")
+    if in_hdfs and hdfs_home is None:
         raise UsageError(
             f"{text} is in HDFS, and this job runs on this machine",
             next_step="run it on a cluster (--cluster NAME), or copy files with `mrctl fs get` and `put`",
         )
-    if prefix and hdfs_home:
-        return Place(
-            True, "/" + posixpath.normpath(posixpath.join(hdfs_home, text[prefix.end() :])).lstrip("/")
-        )
+    if in_hdfs and hdfs_home:
+        return Place(True, hdfs_path(text, hdfs_home))
     text = text.removeprefix("file://")
     if re.match(r"[a-z][a-z0-9]+://", text):
         raise UsageError(f"mrctl cannot reach {text}", next_step="name a path on this machine, or hdfs:PATH")

@@ -18,6 +18,7 @@ from mrctl.job.shipment import Shipment
 from mrctl.job.spec import JobSpec
 from mrctl.job.workload import unpacked_bytes
 from mrctl.storage.local import LocalStore
+from mrctl.storage.paths import is_within
 from mrctl.storage.store import Store
 from mrctl.task.compression import OUTPUT_SUFFIXES
 from mrctl.task.plan import Plan, Source
@@ -94,11 +95,11 @@ def claim_place(place: Place, engine_store: Store, overwrite: bool) -> Output:
 
 def _refuse_overlap(output: Place, inputs: list[Place]) -> None:
     def real(place: Place) -> str:
-        return (place.path if place.in_hdfs else os.path.realpath(place.path)).rstrip("/") + "/"
+        return place.path if place.in_hdfs else os.path.realpath(place.path)
 
     folder = real(output)
     for place in inputs:
-        if place.in_hdfs == output.in_hdfs and real(place).startswith(folder):
+        if place.in_hdfs == output.in_hdfs and is_within(real(place), folder):
             raise UsageError(
                 f"the output {output} {'is' if real(place) == folder else 'contains'} the input {place}",
                 next_step="choose an --output apart from the input",

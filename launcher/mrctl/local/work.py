@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import getpass
 import os
 import pickle
@@ -15,12 +16,14 @@ from dataclasses import dataclass
 
 import mrctl
 import mrctl_cluster
+from mrctl.job.diagnosis import explain
 from mrctl.job.driver import KilledError, check_not_killed, close_parts, open_parts
 from mrctl.job.events import FAILED, Finished
 from mrctl.job.record import JobFolder
 from mrctl.job.tally import Tally
 from mrctl.job.workload import share_out
 from mrctl.storage.local import LocalStore
+from mrctl.task.faults import Failure
 from mrctl.task.monitor import OWN_GROUP
 from mrctl.task.plan import PLAN_FILE, Plan, Site
 from mrctl.units import MB
@@ -132,10 +135,12 @@ class LocalWork:
         with task.process:
             status = task.process.wait()
         tally.collect()
-        if status:
-            full = b"No space left" in task.last_words
-            raise tally.last_fault or MrctlError(
-                "the disk is full" if full else f"task {task.name} died with status {status}",
-                detail="" if full else task.last_words.decode(errors="backslashreplace"),
-                next_step="check that there is memory and disk space to spare; TMPDIR moves the spills",
-            )
+        if not status:
+            return
+        if not tally.last_fault and os.strerror(errno.ENOSPC).encode() in task.last_words:
+            raise explain(Failure("disk", os.path.dirname(self._bundle_dir)))  # too full even for its report
+        raise tally.last_fault or MrctlError(
+            f"task {task.name} died with status {status}",
+            detail=task.last_words.decode(errors="backslashreplace"),
+            next_step="check that this machine has memory to spare, then run the job again",
+        )

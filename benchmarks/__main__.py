@@ -1,0 +1,47 @@
+"""`python -m benchmarks`. Like the tests, it builds a lab of its own unless `MRCTL_LAB` names one."""
+
+import os
+import tempfile
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchmarks import command_rows, data, job_rows
+from benchmarks.bench import Bench
+from benchmarks.row import HEADER, measure
+from tests.lab.lab import Lab
+
+ROWS = [*job_rows.ROWS, *command_rows.ROWS]
+
+
+def main(
+    rows: Annotated[
+        str, typer.Option(help=f"Patterns, with commas, for: {' '.join(r.name for r in ROWS)}")
+    ] = "*",
+    rounds: Annotated[int, typer.Option(min=1, help="How often each side runs.")] = 3,
+    scale: Annotated[
+        int, typer.Option(min=1, help="Multiplies the large inputs and the numbers of files.")
+    ] = 1,
+    alone: Annotated[bool, typer.Option("--alone", help="Time only mrctl's side.")] = False,
+) -> None:
+    """Run each pair in turn, check that their results agree, and print a table."""
+    chosen = [row for row in ROWS if any(fnmatch(row.name, pattern) for pattern in rows.split(","))]
+    if not chosen:
+        raise typer.BadParameter(f"no row matches {rows}")
+    if not data.DICTIONARY.exists():
+        raise typer.BadParameter("the text is missing; run: apt-get install dict-gcide")
+    reused = os.environ.get("MRCTL_LAB")
+    lab = Lab(reused or "pytest")
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
+        bench = Bench(lab, Path(folder), scale)
+        try:
+            print(HEADER)
+            for row in chosen:
+                print(measure(row, bench, rounds, alone=alone), flush=True)
+        finally:
+            bench.clear() if reused else lab.down()
+
+
+typer.run(main)

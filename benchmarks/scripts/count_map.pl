@@ -1,0 +1,1 @@
+while (<STDIN>) { print "$_\t1\n" for split }

@@ -1,0 +1,1 @@
+$stdin.binmode.each_line { |line| line.split { |word| $stdout.write("#{word}\t1\n") } }

@@ -1,0 +1,1 @@
+BEGIN { print "this mapper always fails" > "/dev/stderr"; exit 3 }

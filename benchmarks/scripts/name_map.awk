@@ -1,0 +1,2 @@
+BEGIN { n = split(ENVIRON["mapreduce_map_input_file"], path, "/") }
+{ print path[n] "\t" NF }

@@ -1,0 +1,218 @@
+"""A job after it has started: detached, interrupted, looked up, run again and forgotten."""
+
+import json
+import os
+import signal
+import subprocess
+from dataclasses import replace
+
+import pytest
+
+from mrctl_cluster import registry
+from tests.jobs.support import (
+    at_the_gate,
+    eventually,
+    failed,
+    fresh_name,
+    hdfs_names,
+    ok,
+    parts,
+    report,
+    write,
+)
+
+
+def yarn_state(lab, application_id):
+    url = f"http://{lab.master.address}:8088/ws/v1/cluster/apps/{application_id}/state?user.name={lab.user}"
+    code = f"import urllib.request as r; print(r.urlopen({url!r}).read().decode())"
+    return lab.master.ssh("python3 -", input=code).stdout
+
+
+def test_a_detached_job_from_start_to_purge(either, gate, tmp_path):
+    write(tmp_path, {"in": "b\na\n"})
+    name, secret = fresh_name(), fresh_name()
+    job = [
+        "--mapper",
+        gate.mapper,
+        "--reducer",
+        "cat",
+        "--input",
+        "in",
+        "--output",
+        "out",
+        "--env",
+        f"KEY={secret}",
+    ]
+
+    job_id = ok(either("run", *job, "--name", name, "--detach")).decode().strip()
+
+    assert at_the_gate(either, name)["id"] == job_id
+    assert b"running (map" in ok(either("jobs", "list"))
+    assert "still running" in failed(either("jobs", "results", job_id))
+    assert "still running" in failed(either("jobs", "purge", job_id), 2)
+    assert secret not in subprocess.check_output(["ps", "-Aww", "-o", "args"], text=True, errors="replace")
+    assert secret.encode() not in ok(either("jobs", "show", job_id[:6], "--json"))
+    assert not (tmp_path / "out").exists()
+    gate.open()
+    ok(either("jobs", "wait", job_id, cwd="/"))
+    assert parts(tmp_path / "out") == [b"a\nb\n"]
+    assert ok(either("jobs", "results", name)) == b"a\nb\n"
+    events = [json.loads(line) for line in ok(either("jobs", "events", name, "--json")).splitlines()]
+    assert (events[-1]["event"], events[-1]["state"]) == ("finished", "succeeded")
+    assert "had already ended: succeeded" in either("jobs", "kill", name).stderr
+
+    write(tmp_path, {"in": "c\na\n"})
+    assert "already exists" in failed(either("jobs", "rerun", name), 2)
+    ok(either("jobs", "rerun", name, "--overwrite", cwd="/"))
+    assert parts(tmp_path / "out") == [b"a\nc\n"]
+
+    ok(either("jobs", "purge", job_id, name))
+    assert f"there is no job {name}" in failed(either("jobs", "show", name), 2)
+    assert sorted(os.listdir(tmp_path)) == ["in", "out"]
+
+
+def test_ctrl_c_kills_the_job_and_cleans_up(either, gate, tmp_path, tmp_path_factory, request):
+    write(tmp_path, {"in": "x\n"})
+    name, spills = fresh_name(), tmp_path_factory.mktemp("spills")
+    job = ["run", "--mapper", gate.mapper, "--input", "in", "--output", "out", "--name", name]
+    with either.start(*job, env={"TMPDIR": str(spills)}) as client:
+        shown = at_the_gate(either, name)
+
+        os.killpg(client.pid, signal.SIGINT)
+
+        assert f"job {shown['id']} was killed" in client.communicate()[1].decode()
+    assert client.returncode == 130
+    assert report(either, "jobs", "show", name)["state"] == "killed"
+    assert (os.listdir(tmp_path), os.listdir(spills)) == (["in"], [])
+    eventually(lambda: not gate.has_waiters())
+    if shown["cluster"]:
+        assert "KILLED" in yarn_state(request.getfixturevalue("lab"), shown["application_id"])
+        assert shown["id"] not in hdfs_names(either, ".mrctl/work") + hdfs_names(either, ".mrctl/results")
+        staged_by_hadoop = hdfs_names(either, "/tmp/hadoop-yarn/staging/ops/.staging")
+        assert shown["application_id"].replace("application", "job") not in staged_by_hadoop
+
+
+def test_a_cluster_job_outlives_its_client_and_another_machine_sees_it(
+    on_cluster, cluster, gate, tmp_path, lab
+):
+    write(tmp_path, {"in": "x\n"})
+    name = fresh_name()
+    job = ["run", "--mapper", f'{gate.wait}; echo "$KEY"', "--input", "in", "--env", f"KEY=secret-{name}"]
+    with on_cluster.start(*job, "--output", f"hdfs:{name}/out", "--name", name) as client:
+        shown = at_the_gate(on_cluster, name)
+        client.kill()
+    gate.open()
+
+    eventually(lambda: hdfs_names(on_cluster, name) == ["out"])
+
+    eventually(lambda: shown["id"] not in hdfs_names(on_cluster, ".mrctl/work"))
+    other = replace(on_cluster, home=tmp_path / "other machine")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MRCTL_HOME", str(other.home))
+        registry.save(replace(cluster, name="theirs"))
+    assert ok(other("jobs", "results", name, "--cluster", "theirs")) == f"secret-{name}\n".encode()
+    job_id = shown["application_id"].replace("application", "job")
+    history = lab.master.ssh(
+        f"mapred job -config {job_id} file:///tmp/{name}.xml && cat /tmp/{name}.xml"
+    ).stdout
+    assert name in history
+    assert f"secret-{name}" not in history
+
+
+def test_a_dropped_connection_is_mended(on_cluster, gate, lab):
+    name = fresh_name()
+    with on_cluster.start("run", "--mapper", f"{gate.wait}; echo whole", "--name", name) as client:
+        at_the_gate(on_cluster, name)
+        (connection,) = (
+            line for line in subprocess.check_output(["ss", "-tnpH"], text=True).splitlines()
+            if f"pid={client.pid}," in line
+        )  # fmt: skip
+        port = connection.split()[3].rpartition(":")[2]
+
+        lab.master.ssh(f"sudo kill $(sudo ss -tnpH dport = :{port} | grep -oP 'pid=\\K\\d+')")
+
+        gate.open()
+        stdout, stderr = client.communicate()
+    assert (client.returncode, stdout) == (0, b"whole\n"), stderr
+    assert b"Reconnecting" in stderr
+
+
+def test_what_a_killed_driver_left_is_swept_by_the_next_job(either, gate, tmp_path, request):
+    name = fresh_name()
+    output = f"hdfs:{name}/out" if registry.current() else "out"
+    ok(either("run", "--mapper", gate.mapper, "--output", output, "--name", name, "--detach"))
+    shown = at_the_gate(either, name)
+    if shown["cluster"]:
+        folder = request.getfixturevalue("lab").master.root / "home/ops/.mrctl/jobs" / shown["id"]
+    else:
+        folder = either.home / "jobs" / shown["id"]
+    log = (folder / "driver.log").stat()
+    for pid in filter(str.isdigit, os.listdir("/proc")):
+        if os.path.exists(f"/proc/{pid}/fd/2") and os.path.samestat(os.stat(f"/proc/{pid}/fd/2"), log):
+            os.kill(int(pid), signal.SIGKILL)
+
+    def left():
+        return hdfs_names(either, name) if shown["cluster"] else os.listdir(tmp_path)
+
+    assert left() == [f"_mrctl-{shown['id']}"]
+
+    ok(either("run", "--mapper", "cat"))
+
+    eventually(lambda: not left())
+    assert "the process that drove the job was killed" in failed(either("jobs", "wait", name))
+    eventually(lambda: not gate.has_waiters())
+
+
+def test_a_local_job_ends_with_its_client(mrctl, gate):
+    with mrctl.start("run", "--mapper", gate.mapper, "--name", "x") as client:
+        at_the_gate(mrctl, "x")
+        client.kill()
+
+    assert "was killed" in failed(mrctl("jobs", "wait", "x"))
+
+
+def test_kill_by_name(mrctl, gate):
+    ok(mrctl("run", "--mapper", gate.mapper, "--name", "x", "--detach"))
+
+    assert "was killed" in mrctl("jobs", "kill", "x").stderr
+    assert "has no result" in failed(mrctl("jobs", "results", "x"))
+
+
+def test_the_latest_job_may_be_local_or_on_the_cluster(on_cluster):
+    here = report(on_cluster, "run", "--local", "--mapper", "echo here")
+
+    assert ok(on_cluster("jobs", "results", "@")) == b"here\n"
+    assert report(on_cluster, "jobs", "list")[0]["id"] == here["id"]
+    assert here["id"] not in [job["id"] for job in report(on_cluster, "jobs", "list", "--cluster", "lab")]
+
+
+def test_a_printed_result_can_be_had_again_and_a_pipe_cannot(mrctl, tmp_path):
+    ok(mrctl("run", "--mapper", "cat", input=b"x\n"))
+
+    ok(mrctl("jobs", "results", "--output", "copy"))
+
+    assert parts(tmp_path / "copy") == [b"x\n"] == [ok(mrctl("jobs", "results"))]
+    assert "from a pipe" in failed(mrctl("jobs", "rerun"), 2)
+    assert "--yes" in failed(mrctl("jobs", "purge", "--all"), 2)
+    ok(mrctl("jobs", "purge", "--all", "--yes"))
+    assert os.listdir(mrctl.home / "jobs") == []
+
+
+def test_a_reader_that_leaves_early_is_no_error(mrctl):
+    with mrctl.start("run", "--mapper", "seq 1000000") as client:
+        assert client.stdout.readline() == b"1\n"
+        client.stdout.close()
+        stderr = client.stderr.read()
+
+    assert client.returncode == 0, stderr
+
+
+def test_damaged_and_newer_records_are_named_and_spoil_no_other(mrctl):
+    damaged, newer, sound = (report(mrctl, "run", "--mapper", "cat")["id"] for _ in range(3))
+    (mrctl.home / "jobs" / damaged / "job.json").write_text("{")
+    record = mrctl.home / "jobs" / newer / "job.json"
+    record.write_text(json.dumps({**json.loads(record.read_text()), "format": 2}))
+
+    assert [job["id"] for job in report(mrctl, "jobs", "list")] == [sound]
+    assert "is damaged" in failed(mrctl("jobs", "show", damaged))
+    assert "newer mrctl" in failed(mrctl("jobs", "show", newer))
