@@ -185,7 +185,7 @@ def du(
     from mrctl.storage.files import usage
 
     with _hdfs(cluster, accept_new_host_keys) as hdfs:
-        found = list(usage(hdfs, paths or ["."], summarize=summarize))
+        found = usage(hdfs, paths or ["."], summarize=summarize)
     if as_json:
         show_json([item._asdict() for item in found])
     else:

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import posixpath
+import threading
 import time
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
+from mrctl.storage.parallel import run_all
 from mrctl.storage.paths import find, hdfs_path, is_within, place
 from mrctl.storage.store import Entry
 from mrctl.storage.walk import glob, walk
 from mrctl.storage.webhdfs import WebHdfs
 from mrctl_cluster.errors import UsageError
+
+_REQUESTS_AT_ONCE = 16
 
 
 class Usage(NamedTuple):
@@ -43,10 +48,16 @@ def contents(hdfs: WebHdfs, patterns: Sequence[str]) -> Iterator[bytes]:
             yield from hdfs.read(file.path)
 
 
-def usage(hdfs: WebHdfs, patterns: Sequence[str], *, summarize: bool) -> Iterator[Usage]:
-    for entry in find_all(hdfs, patterns) if summarize else listing(hdfs, patterns):
-        summary = hdfs.summary(entry.path)
-        yield Usage(entry.path, summary["length"], summary["spaceConsumed"], summary["fileCount"])
+def usage(hdfs: WebHdfs, patterns: Sequence[str], *, summarize: bool) -> list[Usage]:
+    entries = find_all(hdfs, patterns) if summarize else list(listing(hdfs, patterns))
+    found = {}
+
+    def measure(path: str) -> None:
+        summary = hdfs.summary(path)
+        found[path] = Usage(path, summary["length"], summary["spaceConsumed"], summary["fileCount"])
+
+    run_all((partial(measure, entry.path) for entry in entries), _REQUESTS_AT_ONCE, threading.Event())
+    return [found[entry.path] for entry in entries]
 
 
 def move(hdfs: WebHdfs, patterns: Sequence[str], target: str, *, overwrite: bool) -> None:

@@ -133,7 +133,7 @@ class WebHdfs:
         return written
 
     def create_unchecked(self, path: str, data: bytes) -> None:
-        """Write a new file, mostly without a word to the NameNode's web server. The caller checks its length."""
+        """Write a new file, mostly along an earlier redirect. The caller checks its length."""
         check_path(path)
         turn = next(self._turns)
         if turn % _REDIRECT_EVERY == 0 or len(self._routes) < _ROUTES:
