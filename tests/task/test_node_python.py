@@ -9,7 +9,7 @@ from mrctl.hadoop.runtime import sources, zipped
 LIST_MODULES = """
 import sys
 sys.path.insert(0, sys.argv[1])
-import mrctl.hadoop.gateway, mrctl.task.main
+import mrctl.hadoop.gateway, mrctl.streaming.work, mrctl.task.main
 own = [module for name, module in sys.modules.items() if name.startswith("mrctl")]
 print(*(module.__file__.removeprefix(sys.argv[1] + "/") for module in own))
 """

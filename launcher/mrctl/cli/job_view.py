@@ -21,6 +21,8 @@ def job_document(engine: Engine, job: Job) -> dict[str, Any]:
     output = record.deliver_to.path if record.deliver_to else None
     if record.output:
         output = engine.store.show((finished and finished.result) or record.output.path)
+    elif record.kind == "streaming":
+        output = record.spec["output"]
     spec = dict(record.spec)
     if "env" in spec:
         spec["env"] = dict.fromkeys(spec["env"], "(hidden)")

@@ -223,10 +223,14 @@ def rerun(
 ) -> None:
     """Run a job again where it ran, with its scripts and input as they are now."""
     from mrctl.cli.run import run_spec
+    from mrctl.cli.streaming import rerun_streaming
     from mrctl.job.rerun import spec_again
 
     with _found(job, cluster, local, accept_new_host_keys) as (engine, found):
-        run_spec(spec_again(found.record, output, overwrite), engine, detach=detach, as_json=as_json)
+        if found.record.kind == "streaming":
+            rerun_streaming(found.record, output, overwrite, engine, detach=detach, as_json=as_json)
+        else:
+            run_spec(spec_again(found.record, output, overwrite), engine, detach=detach, as_json=as_json)
 
 
 @app.command()

@@ -118,6 +118,8 @@ def print_result(store: Store, record: Record, result: str, shown: Screen) -> No
 
 def _hand_over(engine: Engine, record: Record, result: str, shown: Screen, *, printing: bool) -> str:
     """Returns where the result is now, unless it was printed."""
+    if not result:  # a streaming job that wrote no files, or wrote them outside this HDFS
+        return "" if record.output else record.spec["output"]
     try:
         if record.output:
             return engine.store.show(result)

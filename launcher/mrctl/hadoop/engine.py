@@ -31,7 +31,7 @@ class HadoopEngine(Engine):
         self.store = session.hdfs
         self.hdfs_home = session.hdfs.home
         self._session = session
-        self._access = Access(
+        self.access = Access(
             cluster.user,
             session.hdfs.home,
             cluster.namenode_http,
@@ -42,7 +42,7 @@ class HadoopEngine(Engine):
             cluster.streaming_jar,
             cluster.hadoop_env,
         )
-        self._ledger = RemoteLedger(session.gateway, self._access)
+        self._ledger = RemoteLedger(session.gateway, self.access)
 
     def folders(self, job_id: str, scratch: Scratch) -> tuple[str, str]:
         return f"{self.hdfs_home}/.mrctl/work/{job_id}", f"{self.hdfs_home}/.mrctl/results/{job_id}"
@@ -50,7 +50,7 @@ class HadoopEngine(Engine):
     def stage(self, plan: Plan, watcher: Watcher, before_upload: Callable[[int], None]) -> Plan:
         from mrctl.hadoop.staging import Staging
 
-        staging = Staging(plan, self.store, self._access.inputs_dir)
+        staging = Staging(plan, self.store, self.access.inputs_dir)
         missing = staging.survey(partial(watcher.add_bytes, "read", total=staging.total_bytes))
         before_upload(missing)
         if staging.total_bytes and not missing:
@@ -60,7 +60,7 @@ class HadoopEngine(Engine):
     def start(self, record: Record, spec: JobSpec, plan: Plan, scratch: Scratch, *, detached: bool) -> None:
         from mrctl.hadoop.work import ClusterWork
 
-        staged = {p.source.path for p in plan.pieces if p.source.path.startswith(self._access.inputs_dir)}
+        staged = {p.source.path for p in plan.pieces if p.source.path.startswith(self.access.inputs_dir)}
         self.start_work(
             replace(record, staged=sorted(staged)), ClusterWork(plan, spec.settings, spec.queue), scratch
         )
@@ -71,7 +71,7 @@ class HadoopEngine(Engine):
         with tarfile.open(packed, "w:gz", compresslevel=1) as archive:
             for name in sorted(os.listdir(scratch.bundle_dir)):
                 archive.add(f"{scratch.bundle_dir}/{name}", name)
-        record = replace(record, access=self._access._asdict())
+        record = replace(record, access=self.access._asdict())
         self._ledger.start(record, work, bundle=lambda: LocalStore().read(packed))
 
     def ask(self, question: str, *args: Any) -> Iterator[Document]:

@@ -40,9 +40,9 @@ class ClusterJanitor:
                     yarn.kill(application)
                 time.sleep(0.5 if succeeded else 0.1)
                 application = yarn.refresh(application)
-            if application.state != "FINISHED":  # only a master that ends by itself removes these
-                staging = yarn.setting("yarn.app.mapreduce.am.staging-dir") or "/tmp/hadoop-yarn/staging"
-                access.hdfs().delete(f"{staging}/{access.user}/.staging/{application.job_id}")
+            # Only a master that ends by itself removes these, and that of a streaming job is told not to.
+            if application.state != "FINISHED" or folder.record.kind == "streaming":
+                access.hdfs().delete(f"{yarn.staging_dir()}/{application.job_id}")
 
     def sweep(self, running: list[Record], everything: bool) -> None:
         """Staged input goes when it has not been used for a day, or when newer input needs its room."""

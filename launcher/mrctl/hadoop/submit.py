@@ -34,7 +34,7 @@ class Submitter:
     def __init__(self, access: Access, folder: JobFolder) -> None:
         self._access = access
         self._folder = folder
-        site = _site_settings(f"{access.hadoop_conf_dir}/mapred-site.xml")
+        site = site_settings(f"{access.hadoop_conf_dir}/mapred-site.xml")
         self._archive = site.get("mrctl.jvm.archive")
         self._class_path = site.get("mrctl.jvm.classpath")
 
@@ -96,8 +96,9 @@ def as_setting(text: str) -> str:
     return re.sub(r"\$\{", "$ {", text)
 
 
-def _site_settings(path: str) -> dict[str | None, str | None]:
+def site_settings(path: str) -> dict[str, str]:
     try:
-        return {p.findtext("name"): p.findtext("value") for p in ElementTree.parse(path).iter("property")}
+        properties = ElementTree.parse(path).iter("property")
+        return {p.findtext("name", "").strip(): p.findtext("value", "") for p in properties}
     except (OSError, ElementTree.ParseError):
         return {}

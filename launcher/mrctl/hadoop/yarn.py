@@ -70,6 +70,20 @@ class Yarn:
             return str(answer["property"]["value"])
         return None
 
+    def staging_dir(self) -> str:
+        """Where Hadoop keeps a folder for each of the user's jobs."""
+        root = self.setting("yarn.app.mapreduce.am.staging-dir") or "/tmp/hadoop-yarn/staging"
+        return f"{root}/{self._access.user}/.staging"
+
+    def master_of(self, application: Application) -> tuple[str, str] | None:
+        """The container of its latest master, and the web address of that container's node."""
+        with suppress(HttpError):
+            attempts = _items(self._ask(f"/apps/{application.id}/appattempts"), "appAttempts", "appAttempt")
+            for attempt in sorted(attempts, key=lambda attempt: -int(attempt["id"])):
+                if attempt.get("containerId") and attempt.get("nodeHttpAddress"):
+                    return attempt["containerId"], attempt["nodeHttpAddress"]
+        return None
+
     def job(self, application: Application, path: str = "", **params: str) -> Json:
         """From the job's master while it runs, then from the history server. Empty if neither answers."""
         if application.ended:

@@ -101,7 +101,7 @@ def _stage(role: str, tokens: list[Token], shipment: Shipment) -> Stage:
 
 def _program(role: str, name: str, shipment: Shipment, shell: bool) -> list[str | Program] | None:
     path = local_path(name, shipment.cwd)
-    if (is_interpreter(name) and not shipment.provides(name)) or _is_system(name, path):
+    if (is_interpreter(name) and not shipment.provides(name)) or is_system(name, path):
         return [program_for(path if "/" in name else name)]
     if os.path.isfile(path):
         head = head_of(path)
@@ -128,7 +128,7 @@ def _program(role: str, name: str, shipment: Shipment, shell: bool) -> list[str 
     return None if shell else [program_for(name)]
 
 
-def _is_system(name: str, path: str) -> bool:
+def is_system(name: str, path: str) -> bool:
     return os.path.isabs(name) and path.startswith(_SYSTEM_DIRS)
 
 
@@ -136,7 +136,7 @@ def _argument(role: str, word: str, shipment: Shipment, is_script: bool) -> list
     """A word that names a local file, alone or after `=`, gets the name that the file has in the task."""
     for prefix, name in (("", word), *re.findall(r"^([\w-]+=)(.+)", word)):
         path = local_path(name, shipment.cwd)
-        if os.path.isfile(path) and not _is_system(name, path):
+        if os.path.isfile(path) and not is_system(name, path):
             shipped = shipment.add(path, script=is_script and not is_compiled(head_of(path)))
             return [prefix + _not_an_option(shipped)] if os.path.isabs(name) else None
     if (

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 
 from mrctl.job.engine import Engine, Watcher
@@ -86,6 +88,17 @@ def stop(engine: Engine, job_id: str, watcher: Watcher) -> JobInterrupted:
     return JobInterrupted(f"job {job_id} {'had already succeeded' if state == SUCCEEDED else 'was killed'}")
 
 
+@contextmanager
+def starting(engine: Engine, job_id: str, watcher: Watcher) -> Iterator[None]:
+    """Ctrl-C kills the job, if it has got as far as having a driver."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        if engine.jobs(job_id):
+            raise stop(engine, job_id, watcher) from None
+        raise
+
+
 def _start(
     job: Prepared, kind: str, engine: Engine, scratch: Scratch, watcher: Watcher, detached: bool
 ) -> Record:
@@ -104,12 +117,8 @@ def _start(
         output=own_output,
         deliver_to=None if own_output else job.output,
     )
-    try:
+    with starting(engine, job_id, watcher):
         engine.start(record, job.spec, job.plan, scratch, detached=detached)
-    except KeyboardInterrupt:
-        if engine.jobs(job_id):
-            raise stop(engine, job_id, watcher) from None
-        raise
     return record
 
 

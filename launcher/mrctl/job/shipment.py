@@ -86,11 +86,7 @@ class Shipment:
             if not is_special(entry)
         ]
         size = sum(entry.size for entry in entries) + sum(map(os.path.getsize, self._archives.values()))
-        if size > MAX_SHIPPED_BYTES:
-            raise UsageError(
-                f"the files to ship hold {show_size(size)}, and the limit is {show_size(MAX_SHIPPED_BYTES)}",
-                next_step="ship less; data that the mapper reads on stdin belongs in --input",
-            )
+        check_shipped_size(size)
         cwd = os.path.relpath(self.cwd, root)
         disk.mkdir(os.path.normpath(f"{mirror}/{cwd}"))
         disk.write(f"{bundle_dir}/{PHP_DIR}/mrctl.ini", [_PHP_SETTINGS])
@@ -132,6 +128,14 @@ class Shipment:
             chunks = with_lf(chain([next(chunks, b"").removeprefix(BOM)], chunks))
         disk.write(target, chunks)
         os.chmod(target, 0o500)  # as Hadoop leaves them
+
+
+def check_shipped_size(size: int) -> None:
+    if size > MAX_SHIPPED_BYTES:
+        raise UsageError(
+            f"the files to ship hold {show_size(size)}, and the limit is {show_size(MAX_SHIPPED_BYTES)}",
+            next_step="ship less; data that the mapper reads on stdin belongs in --input",
+        )
 
 
 def _links_around(mirror: str, cwd: str) -> dict[str, str]:
