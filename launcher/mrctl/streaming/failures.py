@@ -30,9 +30,9 @@ _REFUSALS = (
         "streaming takes the classes of org.apache.hadoop.mapred, not those of org.apache.hadoop.mapreduce",
     ),
     (
-        r"File does not exist: (.*)|File (.*) does not exist",
-        r"the shipped file \1\2 does not exist",
-        "check its name, on this machine and on the cluster",
+        r"File does not exist: (?:hdfs:)?([^#\n]*)",
+        r"the shipped file hdfs:\1 does not exist",
+        "check the path; `mrctl fs ls` shows what is there",
     ),
     (
         r'Permission denied: user=([^,]*), access=(\w+), inode="([^"]*)"',
