@@ -13,6 +13,7 @@ from mrctl.streaming.spec import StreamingSpec
 from mrctl.task.compression import codec_of
 from mrctl.units import MB
 
+UBER = "mapreduce.job.ubertask.enable"
 SMALL_BYTES = 8 * MB
 _SMALL_FILES = 1000
 _UBER_TASKS = 9  # of each kind; Hadoop's own limit for maps
@@ -25,7 +26,7 @@ TASK_IDENTITY = re.compile(
 )
 # Settings that only a task with its own container obeys, and those that ask for tasks side by side.
 _OWN_CONTAINER = re.compile(
-    r"mapred(uce)?\..*(\.env\b|java\.opts|memory\.mb|vcores|ulimit|\.resource\.|attempts|failures|skip|"
+    r"mapred(uce)?\..*(\.env\b|java\.opts|memory\.mb|vcores|ulimit|\.resource\.|attempts|speculative|failures|skip|"
     r"profile|debug|node-label|log\.level|classloader|classpath|task\.timeout|linespermap|\.tmp\b).*"
     r"|yarn\.app\.mapreduce\.am\..*"
 )
@@ -109,7 +110,7 @@ def tune(
             )
             jvms[_MASTER_JVM] += f" -Xmx{task_mb * 4 // 5}m"
             tuned.update({
-                "mapreduce.job.ubertask.enable": "true",
+                UBER: "true",
                 "mapreduce.job.ubertask.maxreduces": str(_UBER_TASKS),
                 "yarn.app.mapreduce.am.resource.mb": str(task_mb),
                 "mapreduce.am.max-attempts": "4",  # a lost master takes its tasks with it
@@ -135,7 +136,7 @@ def _may_share_a_jvm(spec: StreamingSpec, settings: Settings) -> bool:
         any(map(_OWN_CONTAINER.fullmatch, settings.user))
         or any(value != master_env for value in task_envs)
         or settings.number("mapreduce.job.maps", 2) > 2
-        or settings.get("mapreduce.job.ubertask.enable", "true").lower() != "true"
+        or settings.get(UBER, "true").lower() != "true"
         or "libjars" in spec.shipped  # their static state would pass from task to task
         or any(name.endswith("debug") for name in spec.options)
     )

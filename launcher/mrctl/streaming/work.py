@@ -25,11 +25,12 @@ from mrctl.job.record import JobFolder
 from mrctl.storage.local import LocalStore
 from mrctl.storage.store import Store
 from mrctl.streaming.cargo import ARCHIVE, FILE, Item
+from mrctl.streaming.committer import COMMITTER, STREAMING_JAR, early_commit
 from mrctl.streaming.failures import explain_attempt, explain_refusal, in_own_terms
 from mrctl.streaming.history import KEEP_HISTORY, Attempt, History, read_history
 from mrctl.streaming.logs import Container, Logs
 from mrctl.streaming.spec import StreamingSpec
-from mrctl.streaming.tuning import Settings, current_names, small_input_bytes, tune
+from mrctl.streaming.tuning import UBER, Settings, current_names, small_input_bytes, tune
 from mrctl.units import MB
 from mrctl_cluster.errors import MrctlError, UsageError
 
@@ -92,6 +93,7 @@ class StreamingWork:
     def _unpack(self, folder: JobFolder, hdfs: Store) -> None:
         """The tasks' files go to HDFS from here, since Hadoop's client refuses or confuses many names."""
         disk, root = LocalStore(), f"{folder.path}/{_UNPACKED}"
+        disk.mkdir(root)
         bundled = [item for item in self.items if item.bundled]
         with tarfile.open(f"{folder.path}/{BUNDLE}") as bundle:
             for item in bundled:
@@ -136,6 +138,9 @@ class StreamingWork:
             **({} if "yarn.app.mapreduce.am.staging-dir" in settings.user else KEEP_HISTORY),
             "mapreduce.job.name": as_setting(record.name),
         }
+        customised = settings.get(COMMITTER) or settings.get(STREAMING_JAR)
+        if UBER in ours and record.output and not customised:
+            ours.update(early_commit(access.streaming_jar, f"{folder.path}/{_UNPACKED}/streaming.jar"))
         defines = {**{k: v for k, v in ours.items() if k not in settings.user}, **spec.settings}
         for option, name in _CACHES.items():
             uris = [_cache_uri(item, record.work_dir) for item in self.items if item.option == option]
