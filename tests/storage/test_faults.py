@@ -4,6 +4,7 @@ import errno
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -78,3 +79,22 @@ def test_safe_mode(lab: Lab, hdfs: WebHdfs, remote: str) -> None:
                 change()
     finally:
         dfsadmin(lab, "-safemode leave")
+
+
+@pytest.mark.disruptive
+def test_a_datanode_dies_before_the_namenode_knows(
+    lab: Lab, on_cluster: Mrctl, remote: str, tmp_path: Path
+) -> None:
+    (tmp_path / "files").mkdir()
+    for n in range(10):
+        (tmp_path / f"files/{n}").write_text(str(n))
+    assert on_cluster("fs", "put", "files", f"{remote}/before").returncode == 0
+    worker = lab.workers[0]
+    worker.ssh("sudo systemctl stop hadoop-datanode")
+    try:
+        put = on_cluster("fs", "put", "files", f"{remote}/after")
+        assert put.returncode == 0, put.stderr
+        assert on_cluster("fs", "cat", f"{remote}/before", f"{remote}/after").stdout == b"0123456789" * 2
+    finally:
+        worker.ssh("sudo systemctl start hadoop-datanode")
+        worker.ssh("timeout 120 sh -c 'until ss -ltn | grep -q :9867; do sleep 0.2; done'")
