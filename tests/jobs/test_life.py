@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import pytest
 
+from mrctl.storage.session import Session
 from mrctl_cluster import registry
 from tests.jobs.support import (
     at_the_gate,
@@ -22,10 +23,9 @@ from tests.jobs.support import (
 )
 
 
-def yarn_state(lab, application_id):
-    url = f"http://{lab.master.address}:8088/ws/v1/cluster/apps/{application_id}/state?user.name={lab.user}"
-    code = f"import urllib.request as r; print(r.urlopen({url!r}).read().decode())"
-    return lab.master.ssh("python3 -", input=code).stdout
+def ask_hadoop(cluster, address, path):
+    with Session(cluster) as session:
+        return session.http.text("GET", address, path, {"user.name": cluster.user})
 
 
 def test_a_detached_job_from_start_to_purge(either, gate, tmp_path):
@@ -56,7 +56,6 @@ def test_a_detached_job_from_start_to_purge(either, gate, tmp_path):
     gate.open()
     ok(either("jobs", "wait", job_id, cwd="/"))
     assert parts(tmp_path / "out") == [b"a\nb\n"]
-    assert ok(either("jobs", "results", name)) == b"a\nb\n"
     events = [json.loads(line) for line in ok(either("jobs", "events", name, "--json")).splitlines()]
     assert (events[-1]["event"], events[-1]["state"]) == ("finished", "succeeded")
     assert "had already ended: succeeded" in either("jobs", "kill", name).stderr
@@ -86,15 +85,17 @@ def test_ctrl_c_kills_the_job_and_cleans_up(either, gate, tmp_path, tmp_path_fac
     assert (os.listdir(tmp_path), os.listdir(spills)) == (["in"], [])
     eventually(lambda: not gate.has_waiters())
     if shown["cluster"]:
-        assert "KILLED" in yarn_state(request.getfixturevalue("lab"), shown["application_id"])
+        cluster, path = (
+            request.getfixturevalue("cluster"),
+            f"/ws/v1/cluster/apps/{shown['application_id']}/state",
+        )
+        assert "KILLED" in ask_hadoop(cluster, cluster.resourcemanager_http, path)
         assert shown["id"] not in hdfs_names(either, ".mrctl/work") + hdfs_names(either, ".mrctl/results")
         staged_by_hadoop = hdfs_names(either, "/tmp/hadoop-yarn/staging/ops/.staging")
         assert shown["application_id"].replace("application", "job") not in staged_by_hadoop
 
 
-def test_a_cluster_job_outlives_its_client_and_another_machine_sees_it(
-    on_cluster, cluster, gate, tmp_path, lab
-):
+def test_a_cluster_job_outlives_its_client_and_another_machine_sees_it(on_cluster, cluster, gate, tmp_path):
     write(tmp_path, {"in": "x\n"})
     name = fresh_name()
     job = ["run", "--mapper", f'{gate.wait}; echo "$KEY"', "--input", "in", "--env", f"KEY=secret-{name}"]
@@ -112,9 +113,7 @@ def test_a_cluster_job_outlives_its_client_and_another_machine_sees_it(
         registry.save(replace(cluster, name="theirs"))
     assert ok(other("jobs", "results", name, "--cluster", "theirs")) == f"secret-{name}\n".encode()
     job_id = shown["application_id"].replace("application", "job")
-    history = lab.master.ssh(
-        f"mapred job -config {job_id} file:///tmp/{name}.xml && cat /tmp/{name}.xml"
-    ).stdout
+    history = ask_hadoop(cluster, cluster.history_http, f"/ws/v1/history/mapreduce/jobs/{job_id}/conf")
     assert name in history
     assert f"secret-{name}" not in history
 

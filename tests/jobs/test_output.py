@@ -18,6 +18,7 @@ OLD = {"out/part-00000": "old\n", "out/part-00001": "old\n", "out/_SUCCESS": ""}
         ("--output out", "already exists"),
         ("--output mine --overwrite", "holds notes.txt, which no job wrote"),
         ("--output mine/notes.txt --overwrite", "is a file"),
+        ("--output book --overwrite", "holds part-1.docx"),
         ("--output . --overwrite", "which no job wrote"),
         ("--output out --overwrite --input out", "is the input"),
         ("--output out --overwrite --input out/part-00000", "contains the input"),
@@ -27,7 +28,7 @@ OLD = {"out/part-00000": "old\n", "out/part-00001": "old\n", "out/_SUCCESS": ""}
     ],
 )
 def test_refusals(mrctl, tmp_path, args, expected):
-    write(tmp_path, {**OLD, "mine/part-00000": "", "mine/notes.txt": "mine"})
+    write(tmp_path, {**OLD, "book/part-1.docx": "", "mine/part-00000": "", "mine/notes.txt": "mine"})
     (tmp_path / "link").symlink_to("out/part-00001")
 
     assert expected in failed(mrctl("run", "--mapper", "cat", *args.split()), 2)
@@ -43,6 +44,14 @@ def test_the_old_output_stays_until_the_new_one_is_whole(mrctl, tmp_path):
     ok(mrctl("run", "--mapper", "echo new", "--output", "out/", "--overwrite"))
     assert parts(tmp_path / "out") == [b"new\n"]
     assert os.listdir(tmp_path) == ["out"]
+
+
+def test_a_replaced_result_is_not_passed_off_as_the_jobs(mrctl):
+    ok(mrctl("run", "--mapper", "echo a", "--output", "out", "--name", "first"))
+    ok(mrctl("run", "--mapper", "echo b", "--output", "out", "--overwrite"))
+
+    assert "has since been changed" in failed(mrctl("jobs", "results", "first"))
+    assert ok(mrctl("jobs", "results")) == b"b\n"
 
 
 def test_a_commit_cut_short_gives_the_old_output_back(tmp_path):

@@ -198,3 +198,13 @@ def test_an_empty_folder_is_an_empty_input(mrctl, tmp_path):
 
     assert ok(result) == b"0\n"
     assert "holds no files" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"), [(r"\001", b"\x01"), (r"\x20", b" "), ("1", b"1"), ("::", b"::")]
+)
+def test_one_key_meets_in_one_reducer_whatever_the_separator(mrctl, typed, meant):
+    data = b"".join(b"a%b%d\n" % (meant, n) for n in range(9))
+    job = ["--mapper", "cat", "--reducer", "wc -l", "--reducers", "3", "--separator", typed]
+
+    assert ok(mrctl("run", *job, input=data)) == b"9\n"

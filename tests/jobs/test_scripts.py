@@ -140,14 +140,28 @@ def test_a_script_that_works_in_silence_outlasts_the_timeout(either):
         ("for n in 1 2; do count.awk </dev/null; done # it's fine", b"0\n0\n"),
         ("sleep 1000 >/dev/null & cat", b"x/y\n"),
         ("(sleep 0.2; echo late) & cat", b"x/y\nlate\n"),
+        ("env LC_ALL=C grep nothing", b""),
+        ("LC_ALL=C /bin/grep nothing", b""),
+        (
+            'echo "[$(grep nothing)]"; x=$(false) || echo handled; if [ "$(false)" ]; then :; fi',
+            b"[]\nhandled\n",
+        ),
+        ("(yes; true) | head -n 1; :", b"y\n"),
+        ("year=2024/cr.sh", b"x/y\n"),
+        ("fields", b"y\n"),
         ("echo new > scratch; cat scratch", b"new\n"),
     ],
 )
 def test_commands_that_succeed(mrctl, tmp_path, mapper, expected):
     write(tmp_path, {"words.txt": "word\n", "count.awk": "END { print NR }\r\n"})
+    write(
+        tmp_path,
+        {"year=2024/cr.sh": 'tr -d "\r"\n', "fields": "#!/usr/bin/env -S awk -F'/' -f\r{ print $2 }\r"},
+    )
+    before = sorted(tmp_path.rglob("*"))
 
     assert ok(mrctl("run", "--mapper", mapper, input=b"x/y\n")) == expected
-    assert {path.name for path in tmp_path.iterdir()} == {"words.txt", "count.awk"}
+    assert sorted(tmp_path.rglob("*")) == before
 
 
 @pytest.mark.parametrize(
@@ -165,6 +179,9 @@ def test_commands_that_succeed(mrctl, tmp_path, mapper, expected):
         ("true; yes | false", "exited with status 1"),
         ("false && cat", "exited with status 1"),
         ("(false; echo hidden) | cat", "exited with status 1"),
+        ('echo "$(sh -c "exit 6")"', "exited with status 6"),
+        ("cat <(sh -c 'exit 7')", "exited with status 7"),
+        ("X=1 sh -c 'exit 201'", "exited with status 201"),
         ("sleep 1000 & exit 5", "exited with status 5"),
     ],
 )
@@ -181,3 +198,25 @@ def test_sets_come_out_in_the_same_order_on_every_run(mrctl):
     data = b"".join(b"w%d\n" % n for n in range(50))
 
     assert ok(mrctl(*job, input=data)) == ok(mrctl(*job, input=data)) != b""
+
+
+def test_a_pattern_that_spells_a_path_stays_as_it_is(mrctl, tmp_path):
+    write(tmp_path, {"x": "", "log": f"{tmp_path}/x\n/other/x\n"})
+
+    assert (
+        ok(mrctl("run", "--mapper", f"grep -F {tmp_path}/x", "--input", "log")) == f"{tmp_path}/x\n".encode()
+    )
+
+
+def test_no_call_sees_what_another_wrote(mrctl, tmp_path):
+    write(tmp_path, {"data/word": "", "in": "1\n2\n3\n"})
+    job = ["--mapper", "cat >> data/seen; wc -l < data/seen", "--file", "data", "--lines-per-map", "1"]
+
+    assert ok(mrctl("run", *job, "--input", ".", env={"TMPDIR": str(tmp_path)})) == b"0\n1\n1\n1\n"
+
+
+def test_a_child_in_a_process_group_of_its_own_is_watched(mrctl):
+    greedy = "timeout 99 python3 -c 'import time; held = b\"x\" * (300 << 20); time.sleep(99)'; true"
+
+    assert "ran out of memory" in failed(mrctl("run", "--mapper", greedy, "--memory", "200MB"))
+    assert subprocess.run(["pgrep", "-f", "^timeout 99 python3"]).returncode == 1

@@ -11,5 +11,5 @@ def test_both_sources_see_this_process(read):
 
     (own,) = (usage for usage in read() if usage.pid == os.getpid())
 
-    assert own.group == os.getpgrp()
+    assert own.session == os.getsid(0)
     assert len(held) < own.resident < 50 * len(held)

@@ -86,9 +86,12 @@ def wait(
     """Follow a job to its end, and deliver its result as `run` would. Ctrl-C leaves it running."""
     from mrctl.cli.watching import conclude, screen
     from mrctl.job import launch
+    from mrctl.job.results import check_still_there
 
     with _found(job, cluster, local, accept_new_host_keys) as (engine, found), screen() as shown:
         job_id = found.record.id
+        if found.finished:
+            check_still_there(engine.store, found.record, found.finished)
         try:
             finished = found.finished or launch.wait(engine, job_id, shown)
         except KeyboardInterrupt:
@@ -180,9 +183,10 @@ def results(
     job: JobArgument = "@",
     output: Annotated[
         str | None,
-        typer.Option("--output", metavar="FOLDER", help="Copy the parts here, in place of printing."),
+        typer.Option(
+            "--output", metavar="FOLDER", help="Copy the parts to this new folder, in place of printing."
+        ),
     ] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier job's output.")] = False,
     cluster: ClusterOption = None,
     local: LocalFlag = False,
     accept_new_host_keys: AcceptKeysFlag = False,
@@ -193,18 +197,19 @@ def results(
     from mrctl.cli.watching import print_result, screen
     from mrctl.job.places import parse_place
     from mrctl.job.prepare import claim_place
-    from mrctl.job.results import deliver, locate
+    from mrctl.job.results import check_still_there, deliver
 
     with _found(job, cluster, local, accept_new_host_keys) as (engine, found), screen() as shown:
         result = found.ended().result
         if not result:
             what = f"job {found.record.id} has no result: its state is {found.state}"
             raise MrctlError(what, next_step=f"see why: mrctl jobs show {found.record.id}")
-        store, result = locate(engine.store, found.record, result)
+        store = engine.store
+        check_still_there(store, found.record, found.ended())
         if output is None:
             print_result(store, found.record, result, shown)
         else:
-            target = claim_place(parse_place(output, os.getcwd(), None), store, overwrite)
+            target = claim_place(parse_place(output, os.getcwd(), None), store, overwrite=False)
             deliver(store, found.record, result, target, shown)
 
 

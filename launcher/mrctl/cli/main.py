@@ -1,5 +1,6 @@
 """The `mrctl` command: its subcommands, and the one place where errors become exit codes."""
 
+import os
 import sys
 from typing import Annotated
 
@@ -35,6 +36,7 @@ def _root(
 
 
 def main() -> None:
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115 (closed, messages would land in stdout)
     try:
         app()
     except MrctlError as error:

@@ -1,6 +1,7 @@
 """`mrctl run`."""
 
 import os
+import re
 import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -136,7 +137,7 @@ def run(
         archives=tuple(archives or ()),
         reducers=int(reducers) if reducers and reducers.isdecimal() else reducers and reducers.lower(),
         key_fields=key_fields,
-        separator="\t" if separator in (r"\t", "TAB", "tab") else separator,
+        separator=_unescaped(separator),
         sort=sort,
         skip_header=skip_header,
         no_split=no_split,
@@ -153,6 +154,12 @@ def run(
     )
     with open_engine(cluster, local, accept_new_host_keys) as engine:
         run_spec(spec, engine, dry_run=dry_run, detach=detach, as_json=as_json)
+
+
+def _unescaped(separator: str) -> str:
+    r"""Few shells make it easy to type a TAB, or Hive's \001."""
+    escape = r"\\(t|[0-7]{1,3}|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4})"
+    return re.sub(escape, lambda found: found[0].encode().decode("unicode_escape"), separator)
 
 
 def _with_value(pair: str) -> str:

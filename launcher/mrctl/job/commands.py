@@ -11,6 +11,7 @@ from mrctl.job.places import local_path, missing_file
 from mrctl.job.shell_words import Token, tokens_of
 from mrctl.job.shipment import Shipment
 from mrctl.task.plan import Command, Program, Stage
+from mrctl.task.programs import GREPS
 from mrctl_cluster.errors import UsageError
 
 # After one of these words, a command starts.
@@ -39,7 +40,7 @@ def parse_command(role: str, text: str, shipment: Shipment) -> Command:
     if not text.strip():
         raise UsageError(f"--{role} is empty", next_step="name a script, or a command such as cat")
     if os.path.isfile(local_path(text, shipment.cwd)):
-        text = shlex.quote(os.path.expanduser(text))
+        text = "'" + os.path.expanduser(text).replace("'", r"'\''") + "'"  # even year=2024/m.py is a name
     tokens = tokens_of(text.strip())
     return Command(role, tuple(_stage(role, part, shipment) for part in _pipeline_parts(role, tokens)))
 
@@ -67,10 +68,12 @@ def _stage(role: str, tokens: list[Token], shipment: Shipment) -> Stage:
     label = " ".join("".join(token.text for token in tokens).split())
     visible = [token for token in tokens if token.kind != "space"]
     first = visible[0]
+    if all(_ASSIGNMENT.match(token.text) for token in visible):
+        raise missing_file(f"the {role}", label, local_path(label, shipment.cwd))
     shell = first.text in _SHELL_WORDS or bool(_ASSIGNMENT.match(first.text))
     shell = shell or any(token.value is None for token in visible)
     words: list[str | Program] = []
-    starts_command, redirect, interpreted = True, "", False
+    starts_command, redirect, interpreted, pattern_follows = True, "", False, False
     for token in tokens if shell else visible:
         meant: list[str | Program] | None = None
         if token.kind == "operator":
@@ -83,7 +86,10 @@ def _stage(role: str, tokens: list[Token], shipment: Shipment) -> Stage:
         elif token.kind == "word" and starts_command:
             if token.text not in _KEYWORDS and not _ASSIGNMENT.match(token.text):
                 starts_command, interpreted = False, is_interpreter(token.value or "")
+                pattern_follows = os.path.basename(token.value or "") in GREPS
                 meant = _program(role, token.value, shipment, shell) if token.value else None
+        elif pattern_follows and token.kind == "word":  # a pattern may well spell a path
+            pattern_follows = token.text.startswith("-") and not re.match(r"-\w*f|--file", token.text)
         elif token.value:
             meant = _argument(role, token.value, shipment, interpreted)
             interpreted = interpreted and token.value == "-f"
@@ -101,6 +107,8 @@ def _stage(role: str, tokens: list[Token], shipment: Shipment) -> Stage:
 
 def _program(role: str, name: str, shipment: Shipment, shell: bool) -> list[str | Program] | None:
     path = local_path(name, shipment.cwd)
+    if shell and os.path.basename(name) in GREPS and is_system(name, path):
+        return [os.path.basename(name)]  # only by that name does bash know it as grep
     if (is_interpreter(name) and not shipment.provides(name)) or is_system(name, path):
         return [program_for(path if "/" in name else name)]
     if os.path.isfile(path):
@@ -138,7 +146,13 @@ def _argument(role: str, word: str, shipment: Shipment, is_script: bool) -> list
         path = local_path(name, shipment.cwd)
         if os.path.isfile(path) and not is_system(name, path):
             shipped = shipment.add(path, script=is_script and not is_compiled(head_of(path)))
-            return [prefix + _not_an_option(shipped)] if os.path.isabs(name) else None
+            if not os.path.isabs(name):
+                return None
+            if not (is_script or is_source(path, b"")):
+                shipment.notes.append(
+                    f"{name} is shipped with the job, so the {role} is given {shipped} for it"
+                )
+            return [prefix + _not_an_option(shipped)]
     if (
         is_script
         and is_source(word, b"")

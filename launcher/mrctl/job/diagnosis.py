@@ -113,7 +113,7 @@ def _known_cause(failure: Failure, who: str, node: str) -> tuple[str, str] | Non
 
 
 def _cause_in_stderr(failure: Failure, who: str, node: str) -> tuple[str, str] | None:
-    stderr = "\n".join(failure.stderr.splitlines()[-40:])
+    stderr = _last_words(failure.stderr)
     ended = f"{who} {_ending(failure.status)}"
     for pattern, fix in _PYTHON_2 if 'File "' in stderr else ():
         if found := re.search(pattern, stderr):
@@ -149,6 +149,14 @@ def _cause_in_stderr(failure: Failure, who: str, node: str) -> tuple[str, str] |
             "a task sees only what was shipped: add the file with --file",
         )
     return None
+
+
+def _last_words(stderr: str) -> str:
+    """What the script said as it died, without the warnings that it lived through."""
+    _, traceback, rest = stderr.rpartition("Traceback (most recent call last):")
+    frame = re.compile(r"\s+(from|at) |#\d+ |Stack trace:|\s*$")
+    lines = [line for line in stderr.splitlines() if not frame.match(line)]
+    return rest if traceback else "\n".join(lines[-6:])
 
 
 def _not_installed(program: str, who: str, node: str) -> tuple[str, str]:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Protocol
 
 from mrctl.job.events import FAILED, KILLED, SUCCEEDED, Finished, error_fields
-from mrctl.job.output import SUCCESS, OutputTakenError, commit
+from mrctl.job.output import SUCCESS, OutputTakenError, commit, stamp_of
 from mrctl.job.record import JobFolder, Record
 from mrctl.storage.store import Store
 from mrctl.task.report import UNFINISHED
@@ -75,6 +75,8 @@ def close_parts(store: Store, record: Record, so_far: Finished) -> Finished:
     for entry in list(store.list(record.parts_dir)):
         if entry.name.startswith(UNFINISHED):
             store.delete(entry.path)
-    if record.output:
-        commit(store, record.output, record.id)
-    return replace(so_far, state=SUCCEEDED, result=record.output.path if record.output else record.parts_dir)
+    if not record.output:
+        return replace(so_far, state=SUCCEEDED, result=record.parts_dir)
+    stamp = stamp_of(store, record.parts_dir)
+    commit(store, record.output, record.id)
+    return replace(so_far, state=SUCCEEDED, result=record.output.path, stamp=stamp)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import os
+import re
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -20,6 +21,7 @@ from mrctl.task.plan import Source
 from mrctl.units import MB
 from mrctl_cluster.errors import UsageError
 
+_OTHER_PACKING = re.compile(r"\.(zip|7z|rar|tgz|tar(\.\w+)?|lz4|snappy|deflate|xlsx|parquet)$", re.IGNORECASE)
 MAX_FILES = 200_000
 
 
@@ -29,6 +31,7 @@ class Inputs:
         self._hdfs = hdfs
         self._spool_dir = spool_dir
         self._named = [(text, parse_place(text, spec.cwd, hdfs_home)) for text in spec.inputs]
+        self.notes: list[str] = []
         self.skipped: list[str] = []  # hidden, yet not empty
 
     def places(self) -> list[Place]:
@@ -84,7 +87,10 @@ class Inputs:
         if text == "-":
             yield self._spool(sys.stdin.fileno(), "stdin", "/dev/stdin")
         for named in entries:
-            if is_special(named):  # a pipe, as in --input <(command)
+            # A pipe, as in --input <(command), or a file that does not know its size.
+            if is_special(named) or (
+                named.path.startswith(("/proc/", "/sys/")) and not place.in_hdfs and not named.is_dir
+            ):
                 with open(named.path, "rb") as pipe:
                     yield self._spool(pipe.fileno(), text, named.path)
                 continue
@@ -98,10 +104,14 @@ class Inputs:
                     raise UsageError(
                         f"cannot read {shown(entry)}: {why}", next_step="fix it, or move it away"
                     )
+                if _OTHER_PACKING.search(entry.name) and not self.notes:
+                    self.notes.append(f"{shown(entry)} is no file of lines; the mapper gets its raw bytes")
                 uri = f"{'hdfs' if place.in_hdfs else 'file'}://{entry.path}"
                 yield Source(uri, shown(entry), entry.path, entry.size, codec_of(entry.name), place.in_hdfs)
 
     def _spool(self, descriptor: int, shown: str, origin: str) -> Source:
         path = f"{self._spool_dir}/piped-{os.urandom(4).hex()}"
         size = LocalStore().write(path, iter(lambda: os.read(descriptor, MB), b""))
+        if b"".join(LocalStore().read(path, 0, 3)) == b"\x1f\x8b\x08" and not codec_of(origin):
+            self.notes.append(f"{shown} looks like gzip data, and is not unpacked; pipe it through gzip -d")
         return Source(f"file://{origin}", shown, path, size, codec_of(origin))

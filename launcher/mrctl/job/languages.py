@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
+from contextlib import suppress
 
 from mrctl.task.plan import Program
 from mrctl.task.source import BOM, UTF_16
@@ -62,7 +64,11 @@ def program_for(name: str) -> Program:
 
 def interpreter_for(path: str, head: bytes) -> list[str | Program] | None:
     """The words that go before a script's name. None if nothing tells its language."""
-    words = os.fsdecode(re.split(rb"[\r\n]", head[2:])[0]).split() if head.startswith(b"#!") else []
+    line = os.fsdecode(re.split(rb"[\r\n]", head[2:])[0]) if head.startswith(b"#!") else ""
+    words = line.split()
+    if re.match(r"\s*\S*env +-\w*S", line):  # only then do quotes mean anything
+        with suppress(ValueError):
+            words = shlex.split(line)
     before: list[str | Program] = []
     if words and os.path.basename(words[0]) == "env":
         words = words[1:]

@@ -49,7 +49,7 @@ def sort_args(spec: JobSpec) -> tuple[str, ...]:
         raise UsageError(
             "--sort needs a separator of one byte, as `sort` does", next_step="change --separator"
         )
-    args = ("-t", spec.separator, *spec.sort.split())
+    args = ("-t", spec.separator.replace("\0", r"\0"), *spec.sort.split())
     if spec.reducers not in (None, 1) and any(re.match(r"-\w*u|--unique", arg) for arg in args):
         raise UsageError("--sort -u needs all lines in one reducer", next_step="drop --reducers, or -u")
     tried = subprocess.run(["sort", *args], input="", capture_output=True, text=True, errors="replace")

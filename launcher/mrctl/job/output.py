@@ -11,7 +11,7 @@ from mrctl.storage.store import Entry, Store
 from mrctl_cluster.errors import MrctlError, UsageError
 
 SUCCESS = "_SUCCESS"
-PART = re.compile(r"part-([mr]-)?\d+(\.\w+)?")
+PART = re.compile(r"part-([mr]-)?\d{5,}(\.(gz|bz2|deflate|snappy|lz4|zst))?")
 DRAFT_PREFIX = "_mrctl-"
 
 
@@ -57,15 +57,15 @@ def claim(store: Store, path: str, overwrite: bool) -> Output:
             f"the output {store.show(path)} already exists",
             next_step="choose another --output, or replace it with --overwrite",
         )
-    return Output(path, _stamp(store, path))
+    return Output(path, stamp_of(store, path))
 
 
 def commit(store: Store, output: Output, job_id: str) -> None:
     draft = output.draft(job_id)
-    if output.replaces and _stamp(store, output.path) == output.replaces:
+    if output.replaces and stamp_of(store, output.path) == output.replaces:
         with suppress(FileNotFoundError):  # another job is replacing it too; the next rename picks the winner
             store.rename(output.path, _aside(draft))
-        if _stamp(store, _aside(draft)) != output.replaces:
+        if stamp_of(store, _aside(draft)) != output.replaces:
             _put_back(store, output, draft)
     try:
         store.rename(draft, output.path)
@@ -96,7 +96,7 @@ def _put_back(store: Store, output: Output, draft: str) -> None:
     except FileNotFoundError:
         pass
     except FileExistsError:
-        if _stamp(store, _aside(draft)) == output.replaces:
+        if stamp_of(store, _aside(draft)) == output.replaces:
             store.delete(_aside(draft))
 
 
@@ -104,12 +104,12 @@ def _foreign(store: Store, folder: Entry) -> str:
     if not folder.is_dir:
         return "is a file"
     for entry in store.list(folder.path):
-        if not (is_litter(entry.name) or (PART.fullmatch(entry.name) and not entry.is_dir)):
+        if entry.is_dir or not (is_litter(entry.name) or PART.fullmatch(entry.name)):
             return f"holds {entry.name}, which no job wrote"
     return ""
 
 
-def _stamp(store: Store, path: str) -> str | None:
+def stamp_of(store: Store, path: str) -> str | None:
     """Changes when the folder's content does, but not when the folder is renamed."""
     from hashlib import sha256
 

@@ -76,7 +76,7 @@ def prepare(spec: JobSpec, engine: Engine, scratch: Scratch) -> Prepared:
         memory_limit=spec.memory,
         spread=bool(spec.split_size or spec.lines_per_map),
     )
-    notes = _notes(spec, sources, inputs.skipped)
+    notes = [*shipment.notes, *inputs.notes, *_notes(spec, sources, inputs.skipped)]
     return Prepared(spec, plan, inputs, sources, shipment.names(), place, output, notes)
 
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from functools import partial
 
 from mrctl.job.engine import Watcher
-from mrctl.job.output import PART, Output, abandon, commit
+from mrctl.job.events import Finished
+from mrctl.job.output import PART, Output, abandon, commit, stamp_of
 from mrctl.job.record import Record
 from mrctl.storage.local import LocalStore
 from mrctl.storage.store import Entry, Store
@@ -19,27 +19,30 @@ KEPT_RESULT_BYTES = 64 * MB  # a printed result up to this size stays with the j
 _READ_AHEAD = 8
 
 
-def locate(store: Store, record: Record, result: str) -> tuple[Store, str]:
-    """Where the result is now: it may have been delivered to this machine."""
-    if record.deliver_to and record.client == os.uname().nodename and not store.stat(result):
-        return LocalStore(), record.deliver_to.path
-    return store, result
+def check_still_there(store: Store, record: Record, finished: Finished) -> None:
+    if finished.result and finished.stamp and stamp_of(store, finished.result) != finished.stamp:
+        raise _gone(record, f"{store.show(finished.result)} has since been changed or removed")
+
+
+def _gone(record: Record, why: str) -> MrctlError:
+    next_step = f"make it again: mrctl jobs rerun {record.id}"
+    return MrctlError(f"the result of job {record.id} is gone: {why}", next_step=next_step)
 
 
 def result_files(store: Store, record: Record, result: str) -> list[Entry]:
     try:
         return list(store.list(result))
     except FileNotFoundError:
-        if record.output:
-            what = f"{store.show(result)} is no longer there"
-        elif record.deliver_to:
-            what = f"it was moved to {record.deliver_to.path} on {record.client}"
-        else:
-            what = "it was printed, and too large to keep"
-        raise MrctlError(
-            f"the result of job {record.id} is gone: {what}",
-            next_step=f"make it again: mrctl jobs rerun {record.id}",
-        ) from None
+        if record.deliver_to:
+            raise MrctlError(
+                f"the result of job {record.id} was moved to {record.deliver_to.path} on {record.client}",
+                next_step="read it there",
+            ) from None
+        printed = result == record.parts_dir and record.kind == "run"
+        why = (
+            "it was printed, and too large to keep" if printed else f"{store.show(result)} is no longer there"
+        )
+        raise _gone(record, why) from None
 
 
 def stream(store: Store, record: Record, result: str, watcher: Watcher) -> Iterator[bytes]:
@@ -88,7 +91,7 @@ def deliver(store: Store, record: Record, result: str, output: Output, watcher: 
             next_step=f"the result is safe; fetch it with: mrctl jobs results {record.id} --output FOLDER",
         ) from error
     commit(disk, output, record.id)
-    if output == record.deliver_to and result == record.parts_dir:
+    if output == record.deliver_to:
         store.delete(result)
 
 

@@ -7,11 +7,12 @@ import tempfile
 import time
 from contextlib import suppress
 
+from mrctl.job.output import DRAFT_PREFIX
 from mrctl.job.record import lock_folder
 from mrctl.storage.local import LocalStore
 from mrctl_cluster.folders import cache_dir
 
-_PREFIX = "mrctl-job-"
+_PREFIX = f"{DRAFT_PREFIX}scratch-"  # hidden from a job whose input holds it
 
 
 class Scratch:

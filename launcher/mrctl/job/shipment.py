@@ -10,13 +10,12 @@ import os
 import re
 import subprocess
 from collections import Counter
-from itertools import chain
+from collections.abc import Iterable
 
 from mrctl.job.languages import head_of, is_source
 from mrctl.job.places import local_path, missing_file
 from mrctl.storage.local import LocalStore, is_special
 from mrctl.storage.walk import walk
-from mrctl.task.lines import with_lf
 from mrctl.task.plan import Layout
 from mrctl.task.sandbox import FILES_DIR, PHP_DIR
 from mrctl.task.source import BOM
@@ -33,6 +32,7 @@ _PHP_SETTINGS = b"memory_limit=-1\ndisplay_errors=stderr\nlog_errors=0\nhtml_err
 class Shipment:
     def __init__(self, cwd: str) -> None:
         self.cwd = cwd
+        self.notes: list[str] = []
         self._items: dict[str, None] = {}  # files and folders, in the order in which they were named
         self._scripts: set[str] = set()
         self._other_names: dict[str, str] = {}
@@ -90,19 +90,26 @@ class Shipment:
         cwd = os.path.relpath(self.cwd, root)
         disk.mkdir(os.path.normpath(f"{mirror}/{cwd}"))
         disk.write(f"{bundle_dir}/{PHP_DIR}/mrctl.ini", [_PHP_SETTINGS])
+        folders, links = {cwd}, []
         for path, is_dir in {entry.path: entry.is_dir for entry in entries}.items():
-            target = os.path.normpath(f"{mirror}/{os.path.relpath(path, root)}")
+            name = os.path.relpath(path, root)
+            folders.add(name if is_dir else os.path.dirname(name))
             if is_dir:
-                disk.mkdir(target)
+                disk.mkdir(os.path.normpath(f"{mirror}/{name}"))
             else:
-                self._copy(path, target)
+                self._copy(path, f"{mirror}/{name}")
+                links.append(name)
         for name, archive in self._archives.items():
-            _unpack(archive, f"{mirror}/{cwd}/{name}")
-        links = _links_around(mirror, cwd)
-        for name, path in self._aliases().items():
-            links.setdefault(os.path.normpath(f"{cwd}/{name}"), os.path.relpath(path, root))
-        folders = (os.path.relpath(os.path.dirname(path), self.cwd) for path in sorted(self._scripts))
-        return Layout(cwd, links, tuple(dict.fromkeys([*(f for f in folders if os.pathsep not in f), "."])))
+            target = os.path.normpath(f"{cwd}/{name}")
+            _unpack(archive, f"{mirror}/{target}")
+            links.append(target)
+        aliases = {name: os.path.relpath(path, self.cwd) for name, path in self._aliases().items()}
+        aliases = {
+            name: path for name, path in aliases.items() if not os.path.exists(f"{mirror}/{cwd}/{name}")
+        }
+        homes = (os.path.relpath(os.path.dirname(path), self.cwd) for path in sorted(self._scripts))
+        library_dirs = dict.fromkeys([*(home for home in homes if os.pathsep not in home), "."])
+        return Layout(cwd, tuple(sorted(folders)), tuple(links), aliases, tuple(library_dirs))
 
     def _find(self, option: str, text: str) -> tuple[str, str]:
         for path, _, name in ((text, "", ""), text.rpartition("#")):
@@ -123,9 +130,11 @@ class Shipment:
 
     def _copy(self, path: str, target: str) -> None:
         disk = LocalStore()
-        chunks = disk.read(path)
+        chunks: Iterable[bytes] = disk.read(path)
         if path in self._scripts or is_source(path, head_of(path)):
-            chunks = with_lf(chain([next(chunks, b"").removeprefix(BOM)], chunks))
+            text = b"".join(chunks).removeprefix(BOM)
+            line_end = re.search(rb"\r\n|\n|\r(?![^\n]*\n)", text)  # any other CR is the script's own
+            chunks = [text.replace(line_end[0], b"\n") if line_end else text]
         disk.write(target, chunks)
         os.chmod(target, 0o500)  # as Hadoop leaves them
 
@@ -136,18 +145,6 @@ def check_shipped_size(size: int) -> None:
             f"the files to ship hold {show_size(size)}, and the limit is {show_size(MAX_SHIPPED_BYTES)}",
             next_step="ship less; data that the mapper reads on stdin belongs in --input",
         )
-
-
-def _links_around(mirror: str, cwd: str) -> dict[str, str]:
-    """The task's folder and its parents are real. All else in them is a link to the shipped copy."""
-    links: dict[str, str] = {}
-    folder = ""
-    for child in (*(cwd.split("/") if cwd != "." else ()), ""):
-        links.update(
-            (folder + name, folder + name) for name in os.listdir(f"{mirror}/{folder}") if name != child
-        )
-        folder += f"{child}/"
-    return links
 
 
 def _unpack(archive: str, target: str) -> None:

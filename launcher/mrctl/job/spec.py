@@ -52,7 +52,9 @@ class JobSpec:
         chosen = [option for option, value in cuts.items() if value]
         _require(len(chosen) < 2, f"{' and '.join(chosen)} contradict each other", "keep one of them")
         _require(
-            self.lines_per_map is None or self.lines_per_map > 0, "--lines-per-map is below 1", "raise it"
+            self.lines_per_map is None or 0 < self.lines_per_map < 1 << 60,
+            f"--lines-per-map {self.lines_per_map} is not possible",
+            "give the number of lines for each mapper call",
         )
         _require(
             self.compress is None or self.compress in OUTPUT_SUFFIXES,

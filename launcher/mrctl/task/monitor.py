@@ -26,7 +26,7 @@ _STATUS = b"reporter:status:"
 class Watched(Protocol):
     is_script: bool
 
-    def groups(self) -> list[int]: ...
+    def sessions(self) -> list[int]: ...
 
     def stop(self, failure: Failure | None = None) -> None: ...
 
@@ -137,7 +137,7 @@ class Monitor:
             looked, earlier, cpu_times = now, cpu_times, {}
             processes = all_processes()
             for watched in running:
-                own = [process for process in processes if process.group in watched.groups()]
+                own = [process for process in processes if process.session in watched.sessions()]
                 cpu_times.update((process.pid, process.cpu) for process in own)
                 if any(p.busy or earlier.get(p.pid, p.cpu) != p.cpu for p in own):
                     active = now

@@ -48,5 +48,5 @@ def _same_key(order: Order, counted: bool) -> re.Pattern[bytes]:
     field = rb"[^%b\n]*" % separator if one_byte else rb"(?:(?!%b).)*" % separator
     key = field + rb"(?:%b%b)?" % (separator, field) * (order.key_fields - 1)
     # Only then is every line that starts with this key and a separator sure to have this key.
-    same = rb"(?:%b\2%b.*\n)*" % (count, separator) if one_byte and order.key_fields == 1 else b""
+    same = rb"(?:%b(?:\2)%b.*\n)*" % (count, separator) if one_byte and order.key_fields == 1 else b""
     return re.compile(rb"(%b(%b).*\n%b)" % (count, key, same))

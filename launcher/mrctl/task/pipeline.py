@@ -20,6 +20,7 @@ from dataclasses import dataclass, field
 from mrctl.task.faults import Failure, TaskError
 from mrctl.task.monitor import Monitor
 from mrctl.task.plan import Command, Program, Stage
+from mrctl.task.processes import all_processes
 from mrctl.task.programs import command_line, is_success
 from mrctl.units import KB, MB
 
@@ -38,9 +39,14 @@ class _Process:
     killed: bool = False
 
     def kill(self) -> None:
-        self.killed = self.killed or self.popen.poll() is None
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.popen.pid, signal.SIGKILL)
+        """With its children. Those in a process group of their own are sought only if it did not end well."""
+        status = self.popen.poll()
+        self.killed = self.killed or status is None
+        session = self.popen.pid
+        strays = [] if status == 0 else [usage.pid for usage in all_processes() if usage.session == session]
+        for pid in (-session, *strays):
+            with suppress(ProcessLookupError, PermissionError):
+                os.kill(pid, signal.SIGKILL)
 
     def failed(self) -> bool:
         status = self.popen.poll()
@@ -85,7 +91,7 @@ class Pipeline:
             os.close(stream)
         self._judge()
 
-    def groups(self) -> list[int]:
+    def sessions(self) -> list[int]:
         return [process.popen.pid for process in self._processes]
 
     def stop(self, failure: Failure | None = None) -> None:

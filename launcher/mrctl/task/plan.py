@@ -51,7 +51,9 @@ class Layout(NamedTuple):
     """The folder in which a script runs: the user's own tree, reduced to what was shipped."""
 
     cwd: str
-    links: dict[str, str]  # a path in that tree -> a path among the shipped files
+    folders: tuple[str, ...]  # made anew for each call, so that no call sees what another writes
+    links: tuple[str, ...]  # to the shipped files and unpacked archives
+    aliases: dict[str, str]  # a further name in `cwd` -> a path from there
     library_dirs: tuple[str, ...]  # relative to `cwd`
 
 

@@ -6,13 +6,14 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from mrctl.units import KB
 
 
 class Usage(NamedTuple):
-    group: int
+    session: int
     pid: int
     busy: bool  # on a CPU, or waiting for one or for a disk
     cpu: str  # changes as it, or a child that it has waited for, uses CPU time
@@ -33,11 +34,12 @@ def from_proc() -> Iterator[Usage]:
             continue
         if fields:
             resident = int(fields[21]) * os.sysconf("SC_PAGE_SIZE")
-            yield Usage(int(fields[2]), int(pid), fields[0] in "RD", " ".join(fields[11:15]), resident)
+            yield Usage(int(fields[3]), int(pid), fields[0] in "RD", " ".join(fields[11:15]), resident)
 
 
 def from_ps() -> Iterator[Usage]:
-    columns = [word for name in ("pgid", "pid", "state", "time", "rss") for word in ("-o", f"{name}=")]
+    columns = [word for name in ("pid", "state", "time", "rss") for word in ("-o", f"{name}=")]
     table = subprocess.run(["ps", "axS", *columns], capture_output=True, text=True, check=True).stdout
-    for group, pid, state, cpu, resident_kb in map(str.split, table.splitlines()):
-        yield Usage(int(group), int(pid), state[0] in "RDU", cpu, int(resident_kb) * KB)
+    for pid, state, cpu, resident_kb in map(str.split, table.splitlines()):
+        with suppress(OSError):
+            yield Usage(os.getsid(int(pid)), int(pid), state[0] in "RDU", cpu, int(resident_kb) * KB)

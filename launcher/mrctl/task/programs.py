@@ -13,13 +13,21 @@ GREPS = ("grep", "egrep", "fgrep", "zgrep")
 
 # Makes bash fail wherever a command fails, with two exceptions: grep found nothing, and a writer was cut
 # off by a reader that ended well. grep's "nothing" becomes 201: still false in a condition, yet known.
-_STRICT_BASH = (
-    "set -E -o pipefail; "
-    + "".join(f'{name}() {{ command {name} "$@" || return $(($? == 1 ? 201 : $?)); }}; ' for name in GREPS)
-    + "_judge() { local all=$1; shift; case $all in 141 | 201) ;; *) exit $all ;; esac; "
-    "while [ $# -gt 0 ]; do case $1:$# in 141:1) exit 141 ;; 0:* | 141:* | 201:*) shift ;; *) exit $1 ;; "
-    "esac; done; }; "
-    "trap '_judge $? \"${PIPESTATUS[@]}\"' ERR; "
+# Marks are files, since a subshell such as that of $(...) has no other way to tell the shell above it.
+_STRICT_BASH = " ".join(
+    (
+        "set -E -o pipefail; _marks=$mapreduce_job_local_dir/.mrctl;",
+        '_grep() { command "$@" || { set -- $?; [ $1 = 1 ] || return $1;',
+        ': >"$_marks-grep"; return 201; }; };',
+        *(f'{name}() {{ _grep {name} "$@"; }};' for name in GREPS),
+        '_fail() { [ -e "$_marks" ] || echo "${_at:-a condition}: status $1" >&2;',
+        'echo $1 >"$_marks"; exit $1; };',
+        "_judge() { case $1 in 141 | 201) shift ;; *) _fail $1 ;; esac; while [ $# -gt 0 ]; do case $1:$# in",
+        '141:1) exit 141 ;; 0:* | 141:*) ;; 201:*) [ -e "$_marks-grep" ] || _fail 201 ;; *) _fail $1 ;;',
+        "esac; shift; done; };",
+        """trap '_at=$BASH_COMMAND _judge $? "${PIPESTATUS[@]}"' ERR;""",
+        """trap '[ ! -e "$_marks" ] || exit $(<"$_marks")' EXIT; """,
+    )
 )
 _BASH_END = '\n_last=("$?" "${PIPESTATUS[@]}"); [ "$_last" = 0 ] || _judge "${_last[@]}"'
 
@@ -40,4 +48,5 @@ def command_line(stage: Stage, role: str, path: str | None) -> list[str]:
 
 
 def is_success(argv: list[str], status: int) -> bool:
-    return status == 0 or (status == 1 and os.path.basename(argv[0]) in GREPS)
+    program = next((word for word in argv if os.path.basename(word) != "env" and "=" not in word), "")
+    return status == 0 or (status == 1 and os.path.basename(program) in GREPS)

@@ -68,11 +68,15 @@ class Sandbox:
         """The variables and a fresh working folder for one start of a script."""
         root = tempfile.mkdtemp(dir=self._scratch_dir)
         try:
-            cwd = os.path.normpath(f"{root}/tree/{self._plan.layout.cwd}")
-            os.makedirs(cwd)
+            layout = self._plan.layout
+            cwd = os.path.normpath(f"{root}/tree/{layout.cwd}")
             os.mkdir(f"{root}/tmp")
-            for link, target in self._plan.layout.links.items():
-                os.symlink(f"{self._files_dir}/{target}", f"{root}/tree/{link}")
+            for folder in layout.folders:
+                os.makedirs(os.path.normpath(f"{root}/tree/{folder}"), exist_ok=True)
+            for link in layout.links:
+                os.symlink(f"{self._files_dir}/{link}", f"{root}/tree/{link}")
+            for alias, target in layout.aliases.items():
+                os.symlink(target, f"{cwd}/{alias}")
             yield {"TMPDIR": f"{root}/tmp", **self._hadoop_variables(piece_or_reducer, root), **self.env}, cwd
         finally:
             shutil.rmtree(root, ignore_errors=True)

@@ -16,8 +16,10 @@ from mrctl.units import KB, MB
 
 BOM = b"\xef\xbb\xbf"
 _LINE_END = re.compile(rb"[\r\n]")
-# A UTF-16 byte order mark, then two characters of the Latin alphabets.
-UTF_16 = re.compile(rb"\xff\xfe(?:[^\0]\0){2}|\xfe\xff(?:\0[^\0]){2}")
+# A UTF-16 byte order mark, then four Latin letters or a first line that ends as UTF-16's do.
+UTF_16 = re.compile(
+    rb"\xff\xfe(?:(?:[^\0]\0){4}|(?:[^\n].){0,999}?\n\0)|\xfe\xff(?:(?:\0[^\0]){4}|(?:.[^\n]){0,999}?\0\n)"
+)
 
 
 def piece_text(store: Store, piece: Piece, skip_header: bool, monitor: Monitor) -> Iterator[bytes]:
@@ -86,7 +88,7 @@ def _through_line_end(chunks: Iterable[bytes], length: int, *, must_start_line: 
 
 
 def _without_bom(chunks: Iterable[bytes], source: Source) -> Iterator[bytes]:
-    head, rest = peek(chunks, 6)
+    head, rest = peek(chunks, 2 * KB)
     if UTF_16.match(head):
         next_step = "save it as UTF-8, or convert it with: iconv -f UTF-16 -t UTF-8"
         raise TaskError(Failure("input", f"{source.shown} is UTF-16 text", next_step=next_step))
