@@ -100,6 +100,18 @@ def test_overwrite_spares_inputs_and_other_peoples_files(on_cluster, room):
     assert (room.files("old"), room.files("mine")) == ({"part-00000": b"a\n"}, {"notes": b"b\n"})
 
 
+def test_a_large_job_with_a_comma_in_its_input_runs_in_containers(on_cluster, room):
+    room.put({"a,b": (b"x" * 999 + b"\n") * 9000})
+    job = ("-input", f"{room.name}/a,b", "-output", f"{room.name}/out", "-D", f"mapred.job.name={room.name}")
+
+    ok(on_cluster("streaming", *job, "-mapper", "wc -l", "-reducer", "awk '{ n += $1 } END { print n }'"))
+
+    assert room.files("out")["part-00000"] == b"9000\t\n"
+    assert b"map 100%, reduce 100%" in ok(on_cluster("jobs", "events", room.name))
+    counters = report(on_cluster, "jobs", "counters", room.name)["org.apache.hadoop.mapreduce.JobCounter"]
+    assert (counters["TOTAL_LAUNCHED_MAPS"], counters.get("NUM_UBER_SUBMAPS")) == (2, None)
+
+
 def test_ctrl_c_kills_the_job_and_leaves_nothing(on_cluster, room, job):
     with on_cluster.start(*job, "-mapper", "sleep 600") as process:
         eventually(lambda: process.poll() is not None or len(room.names()) == 2)

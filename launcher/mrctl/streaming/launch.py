@@ -28,13 +28,15 @@ from mrctl.units import MB
 from mrctl_cluster.errors import UsageError
 
 _FILE_SYSTEM = ("fs.defaultFS", "fs.default.name")
+_COMMA = r"{\,}"
 _ELSEWHERE = "leave it out, and choose a cluster with --cluster NAME; `mrctl run --local` runs without one"
 
 
 def launch(spec: StreamingSpec, engine: HadoopEngine, scratch: Scratch, watcher: Watcher) -> Record:
     access = engine.access
     site = Site(access.home, access.namenode_http, access.resourcemanager_http)
-    work = prepare(spec, site, scratch.bundle_dir)
+    inputs = [_with_literal_commas(text, engine.store, site) for text in spec.inputs]
+    work = prepare(replace(spec, inputs=inputs), site, scratch.bundle_dir)
     path = site.path_of(spec.output)
     output = _claim(engine.store, path, work.spec, site) if path else None
     if spec.overwrite and not output:
@@ -109,6 +111,15 @@ def await_submission(engine: HadoopEngine, job_id: str, watcher: Watcher) -> boo
     return False
 
 
+def _with_literal_commas(text: str, hdfs: Store, site: Site) -> str:
+    """Hadoop cuts a name at its commas. Where only the whole name exists, a glob gets it through."""
+    pieces = split_inputs(text)
+    whole, first = (site.path_of(text), site.path_of(pieces[0])) if len(pieces) > 1 else (None, None)
+    if whole and first and ":" not in whole and not glob(hdfs, first) and hdfs.stat(whole):
+        return text.replace(",", _COMMA)
+    return text
+
+
 def _on_this_cluster(spec: StreamingSpec, site: Site) -> dict[str, str]:
     """Old commands name their cluster. mrctl could not follow a job to another, or into a client's JVM."""
     file_systems = {f"-{name}": spec.options.get(name) for name in ("fs", "dfs")}
@@ -126,7 +137,7 @@ def _on_this_cluster(spec: StreamingSpec, site: Site) -> dict[str, str]:
 def _claim(hdfs: Store, path: str, spec: StreamingSpec, site: Site) -> Output:
     output = claim(hdfs, path, spec.overwrite)
     for pattern in filter(site.path_of, spec.inputs) if output.replaces else ():
-        if any(is_within(entry.path, path) for entry in glob(hdfs, pattern)):
+        if any(is_within(entry.path, path) for entry in glob(hdfs, pattern.replace(_COMMA, ","))):
             raise UsageError(
                 f"the output {hdfs.show(path)} is or holds the input {hdfs.show(pattern)}",
                 next_step="choose another -output",

@@ -16,6 +16,7 @@ _TAIL_BYTES = 256 * KB
 _JVM_NOISE = re.compile(
     r"^(?:log4j:(?:WARN|ERROR) |SLF4J(?:\(\w\))?: |OpenJDK .*VM warning|Picked up \w*JAVA\w*_OPTIONS"
     r"|WARNING: .*(?:reflective access|illegal-access|illegal access|reporting this to the maintainers)).*\n"
+    r"|^Error while trying to clean up previous job.*\n(?:(?:\t|Caused by: ).*\n|\n)*"
     r"|^\w{3} \d+, \d{4} [\d:]+\s[AP]M (?:com\.(?:sun|google)|org\.(?:glassfish|apache))\..*\n.*\n(?:\s*\n)?",
     re.MULTILINE,
 )
@@ -38,7 +39,7 @@ class Logs:
 
     def stderr(self, container: Container) -> str:
         """What the scripts wrote."""
-        return _JVM_NOISE.sub("", self.tail(container, "stderr"))
+        return without_noise(self.tail(container, "stderr"))
 
     def tail(self, container: Container, name: str) -> str:
         """Empty if nobody has it."""
@@ -54,6 +55,10 @@ class Logs:
                 except UnreachableError:
                     self._silent.add(address)
         return ""
+
+
+def without_noise(stderr: str) -> str:
+    return _JVM_NOISE.sub("", stderr)
 
 
 def _content(answer: str, name: str) -> str:

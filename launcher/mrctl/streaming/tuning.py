@@ -11,7 +11,7 @@ from mrctl.storage.store import Entry, Store
 from mrctl.storage.walk import glob, walk
 from mrctl.streaming.spec import StreamingSpec
 from mrctl.task.compression import codec_of
-from mrctl.units import MB
+from mrctl.units import KB, MB
 
 UBER = "mapreduce.job.ubertask.enable"
 SMALL_BYTES = 8 * MB
@@ -20,6 +20,9 @@ _UBER_TASKS = 9  # of each kind; Hadoop's own limit for maps
 _UNPACKS_TO = 8  # times its size, for compressed input
 _BUFFER_PER_BYTE = 32  # room for what a mapper makes of its input
 _TASK_MB = 1024
+# The list of inputs becomes one variable, and Linux starts no script with a larger one.
+_VARIABLE_BYTES = 128 * KB
+_URI_BYTES = 64  # for the scheme and host that Hadoop puts before each path
 # What tells a task in the master's JVM from one in a container of its own, or one attempt from the next.
 TASK_IDENTITY = re.compile(
     rb"mapred(uce)?[._](task[._](attempt[._])?id|tip[._]id|task[._]uberized)|CONTAINER_ID"
@@ -37,6 +40,7 @@ _OLD_NAMES = {
     "mapred.map.tasks": "mapreduce.job.maps",
     "mapred.reduce.tasks": "mapreduce.job.reduces",
     "mapred.job.name": "mapreduce.job.name",
+    "mapred.job.reduce.input.buffer.percent": "mapreduce.reduce.input.buffer.percent",
     "io.sort.mb": "mapreduce.task.io.sort.mb",
     "mapred.map.child.java.opts": "mapreduce.map.java.opts",
     "mapred.reduce.child.java.opts": "mapreduce.reduce.java.opts",
@@ -92,11 +96,14 @@ def tune(
     with_archive: Callable[[str], str],
 ) -> dict[str, str]:
     tuned = dict(SHORT_WAITS)
+    if sum(len(path) + _URI_BYTES for path in spec.inputs) > _VARIABLE_BYTES:
+        tuned["stream.jobconf.truncate.limit"] = str(_VARIABLE_BYTES // 4)
     jvms = {_MASTER_JVM: settings.site.get(_MASTER_JVM, "-Xmx1024m")}
     if "mapred.child.java.opts" not in settings.user:
         for name in ("mapreduce.map.java.opts", "mapreduce.reduce.java.opts"):
             jvms[name] = settings.site.get(name, settings.site.get("mapred.child.java.opts", ""))
     if small_bytes is not None:
+        tuned["mapreduce.reduce.input.buffer.percent"] = "0.25"  # the reducer's input skips the disk
         # The number of spills decides how often a combiner runs.
         if not (
             spec.combiner or (spec.reducer or "").lower() == "aggregate" or _sets(settings, "combine|sort")
@@ -113,7 +120,6 @@ def tune(
                 UBER: "true",
                 "mapreduce.job.ubertask.maxreduces": str(_UBER_TASKS),
                 "yarn.app.mapreduce.am.resource.mb": str(task_mb),
-                "mapreduce.am.max-attempts": "4",  # a lost master takes its tasks with it
             })  # fmt: skip
         if not any("GC" in value for name, value in settings.site.items() if "opts" in name):
             quick = "" if _sets(settings, r"admin.*opts") else QUICK_JVM  # a JVM refuses two collectors

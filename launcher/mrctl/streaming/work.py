@@ -7,6 +7,7 @@ import re
 import tarfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from urllib.parse import quote
@@ -23,6 +24,7 @@ from mrctl.job.events import FAILED, SUCCEEDED, Finished, Note, Progress, TaskEn
 from mrctl.job.output import SUCCESS, commit
 from mrctl.job.record import JobFolder
 from mrctl.storage.local import LocalStore
+from mrctl.storage.paths import is_within
 from mrctl.storage.store import Store
 from mrctl.streaming.cargo import ARCHIVE, FILE, Item
 from mrctl.streaming.committer import COMMITTER, STREAMING_JAR, early_commit
@@ -36,6 +38,7 @@ from mrctl_cluster.errors import MrctlError, UsageError
 
 _CACHES = {FILE: "mapreduce.job.cache.files", ARCHIVE: "mapreduce.job.cache.archives"}
 _UNPACKED = "shipped"  # in the job's folder
+_STAGING = "yarn.app.mapreduce.am.staging-dir"
 _KEPT_LOGS = 200
 _HISTORY_WAIT_S = 10
 _THREADS = 8
@@ -65,21 +68,17 @@ class StreamingWork:
         hdfs, yarn, logs = access.hdfs(), Yarn(access), Logs(access)
         if not yarn.nodes():
             raise no_workers()
+        staging = yarn.staging_dir()
         try:
             self._unpack(folder, hdfs)
             settings = self._given_settings(folder, access)
-            application = self._submit(folder, access, yarn, settings)
+            application = self._submit(folder, yarn, settings, staging)
         finally:
             LocalStore().delete(f"{folder.path}/{_UNPACKED}")
         observer = _Observer(yarn, hdfs, folder)
-        staging = f"{yarn.staging_dir()}/{application.job_id}"
         application = follow(yarn, application, folder, observer)
         succeeded = observer.committed or application.final_status == "SUCCEEDED"
-        history = read_history(hdfs, staging)
-        deadline = time.monotonic() + _HISTORY_WAIT_S
-        while not (history.complete or application.ended) and time.monotonic() < deadline:
-            application = yarn.refresh(application)
-            history = read_history(hdfs, staging)
+        history = _final_history(yarn, hdfs, application, f"{staging}/{application.job_id}")
         self._record(folder, history, logs)
         if not succeeded:
             raise self._failure(folder, yarn, application, history, logs)
@@ -126,8 +125,9 @@ class StreamingWork:
         site = site_settings(f"{access.hadoop_conf_dir}/mapred-site.xml")
         return Settings(current_names(site), {**user, **current_names(self.spec.settings)})
 
-    def _submit(self, folder: JobFolder, access: Access, yarn: Yarn, settings: Settings) -> Application:
+    def _submit(self, folder: JobFolder, yarn: Yarn, settings: Settings, staging: str) -> Application:
         spec, record = self.spec, folder.record
+        access = Access(**record.access)
         submitter = Submitter(access, folder)
         try:
             small_bytes = small_input_bytes(access.hdfs(), spec)
@@ -135,7 +135,8 @@ class StreamingWork:
             small_bytes = None
         ours = {
             **tune(spec, settings, small_bytes, self.reads_identity, submitter.container_jvm),
-            **({} if "yarn.app.mapreduce.am.staging-dir" in settings.user else KEEP_HISTORY),
+            # Kept anywhere else, the staging folder would never be found and removed.
+            **(KEEP_HISTORY if is_within(staging, settings.get(_STAGING, "/")) else {}),
             "mapreduce.job.name": as_setting(record.name),
         }
         customised = settings.get(COMMITTER) or settings.get(STREAMING_JAR)
@@ -243,6 +244,20 @@ class _Observer:
         if failures and not self._told_of_failure and str(job.get("uberized")).lower() != "true":
             self._told_of_failure = True
             self._folder.emit(Note("a task failed; Hadoop tries it again"))
+
+
+def _final_history(yarn: Yarn, hdfs: Store, application: Application, staging_dir: str) -> History:
+    """Nothing that goes wrong here may fail a job whose output is whole."""
+    history = read_history(hdfs, staging_dir)
+    deadline = time.monotonic() + _HISTORY_WAIT_S
+    with suppress(MrctlError):
+        while not (history.complete or application.ended) and time.monotonic() < deadline:
+            time.sleep(0.01)
+            application = yarn.refresh(application)
+            history = read_history(hdfs, staging_dir)
+        if not history.complete:
+            history.counters = yarn.counters(application)
+    return history
 
 
 def _failed_in_master(master: Container, logs: Logs) -> Attempt | None:

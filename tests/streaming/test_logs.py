@@ -1,0 +1,14 @@
+from mrctl.streaming.logs import without_noise
+
+SCRIPTS = 'Exception in thread "main" java.lang.Error\n\tat Mine.main(Mine.java:3)\n\nWARNING: my own\n'
+# From the second master of a job in uber mode on Hadoop 3.5.0, shortened.
+MASTERS = """\
+Error while trying to clean up previous job's temporary filesorg.apache.hadoop.security.AccessControlException
+\tat org.apache.hadoop.hdfs.server.namenode.FSPermissionChecker.check(FSPermissionChecker.java:663)
+
+\tat org.apache.hadoop.ipc.RPC$Server.call(RPC.java:1228)
+"""
+
+
+def test_only_the_scripts_own_stderr_is_shown():
+    assert without_noise(SCRIPTS + MASTERS) == SCRIPTS
