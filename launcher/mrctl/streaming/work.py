@@ -6,6 +6,7 @@ import os
 import re
 import tarfile
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -90,7 +91,6 @@ class StreamingWork:
         return replace(self._so_far, state=SUCCEEDED, result=record.output.path)
 
     def _unpack(self, folder: JobFolder, hdfs: Store) -> None:
-        """The tasks' files go to HDFS from here, since Hadoop's client refuses or confuses many names."""
         disk, root = LocalStore(), f"{folder.path}/{_UNPACKED}"
         disk.mkdir(root)
         bundled = [item for item in self.items if item.bundled]
@@ -98,7 +98,7 @@ class StreamingWork:
             for item in bundled:
                 if file := bundle.extractfile(item.source):
                     disk.write(f"{root}/{item.source}", iter(partial(file.read, MB), b""))
-        names = [item.source for item in bundled if item.option in _CACHES]
+        names = [item.source for item in self._placed_by_us() if item.bundled]
         if not names:
             return
 
@@ -109,6 +109,18 @@ class StreamingWork:
         hdfs.mkdir(folder.record.work_dir)
         with ThreadPoolExecutor(_THREADS) as pool:
             list(pool.map(upload, names))
+
+    def _placed_by_us(self) -> list[Item]:
+        """Hadoop's client uploads sooner than WebHDFS, but it refuses or confuses many names."""
+        uses = Counter(os.path.basename(item.source) for item in self.items)
+        return [
+            item
+            for item in self.items
+            if item.option in _CACHES
+            and not (
+                item.bundled and quote(item.link) == item.link and uses[os.path.basename(item.source)] == 1
+            )
+        ]
 
     def _given_settings(self, folder: JobFolder, access: Access) -> Settings:
         user: dict[str, str] = {}
@@ -144,7 +156,9 @@ class StreamingWork:
             ours.update(early_commit(access.streaming_jar, f"{folder.path}/{_UNPACKED}/streaming.jar"))
         defines = {**{k: v for k, v in ours.items() if k not in settings.user}, **spec.settings}
         for option, name in _CACHES.items():
-            uris = [_cache_uri(item, record.work_dir) for item in self.items if item.option == option]
+            uris = [
+                _cache_uri(item, record.work_dir) for item in self._placed_by_us() if item.option == option
+            ]
             if uris:
                 defines[name] = ",".join(filter(None, (settings.get(name), *uris)))
         try:
@@ -159,11 +173,17 @@ class StreamingWork:
 
     def _args(self, output: str) -> list[str]:
         def paths(option: str) -> list[str]:
-            return [_on_gateway(item) for item in self.items if item.option == option]
+            return [
+                _on_gateway(item) + (f"#{item.link}" if option in _CACHES else "")
+                for item in self.items
+                if item.option == option and item not in placed
+            ]
 
+        placed = set(self._placed_by_us())
+        lists = {"files": FILE, "archives": ARCHIVE, "libjars": "libjars", "tokenCacheFile": "tokenCacheFile"}
         pairs = [
             *(("conf", path) for path in paths("conf")),
-            *((name, ",".join(paths(name))) for name in ("libjars", "tokenCacheFile") if paths(name)),
+            *((name, ",".join(paths(option))) for name, option in lists.items() if paths(option)),
             *((name, path) for name in ("additionalconfspec", "file") for path in paths(name)),
             *(("input", path) for path in self.spec.inputs),
             ("output", output),
