@@ -2,6 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+AS_ROOT := $(if $(SUDO),sudo --preserve-env --set-home)
 APT := $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300
 
 LAB_PACKAGES := debootstrap iproute2 openssh-client openssh-server socat systemd-container util-linux
@@ -9,14 +10,18 @@ JOB_PACKAGES := bzip2 gawk gcc libc6-dev perl php-cli procps r-base-core ruby zs
 LINK_PACKAGES := vde-switch vde-wirefilter
 PACKAGES := $(LAB_PACKAGES) $(JOB_PACKAGES) $(LINK_PACKAGES)
 
-.PHONY: example test lint packages
+.PHONY: example test lint benchmark packages
 
 example: .venv/.installed
 	@$(BIN)/mrctl run --local --mapper examples/wordcount/mapper.py --reducer examples/wordcount/reducer.py --input examples/wordcount/text
 
 # The lab's hosts are containers, which takes root.
 test: packages .venv/.installed-dev
-	$(if $(SUDO),sudo --preserve-env --set-home) env PYTHONDONTWRITEBYTECODE=1 $(BIN)/pytest $(PYTEST_ARGS)
+	$(AS_ROOT) env PYTHONDONTWRITEBYTECODE=1 $(BIN)/pytest $(PYTEST_ARGS)
+
+benchmark: PACKAGES += dict-gcide time
+benchmark: packages .venv/.installed-dev
+	$(AS_ROOT) $(BIN)/python -m benchmarks $(BENCHMARK_ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check

@@ -30,8 +30,8 @@ def main(
     chosen = [row for row in ROWS if any(fnmatch(row.name, pattern) for pattern in rows.split(","))]
     if not chosen:
         raise typer.BadParameter(f"no row matches {rows}")
-    if not data.DICTIONARY.exists():
-        raise typer.BadParameter("the text is missing; run: apt-get install dict-gcide")
+    if not (data.DICTIONARY.exists() and os.path.exists("/usr/bin/time")):
+        raise typer.BadParameter("packages are missing; run `make benchmark`, which installs them")
     reused = os.environ.get("MRCTL_LAB")
     lab = Lab(reused or "pytest")
     with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:

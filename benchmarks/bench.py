@@ -16,6 +16,9 @@ from mrctl_cluster import registry
 from tests.lab.lab import Lab
 
 MRCTL = shlex.quote(str(Path(sys.executable).with_name("mrctl")))
+# Hadoop's defaults for the one client setting that `cluster up` tunes for everybody.
+_CLOSING = "dfs.client.block.write.locateFollowingBlock"
+STOCK = f"-D {_CLOSING}.initial.delay.ms=400 -D {_CLOSING}.retries=5"
 HDFS_DIR = "benchmark"
 MASTER_DIR = "/var/tmp/benchmark"
 
@@ -45,17 +48,15 @@ class Bench:
         with stdout.open("wb") as out, stderr.open("wb") as err:
             os.sync()
             began = time.perf_counter()
-            argv = ["bash", "-o", "pipefail", "-c", command]
-            process = subprocess.Popen(
+            argv = ["/usr/bin/time", "-qf", "%M", "-o", "peak_kb", "bash", "-o", "pipefail", "-c", command]
+            done = subprocess.run(
                 argv, cwd=self.folder, env=env, stdin=subprocess.DEVNULL, stdout=out, stderr=err
             )
-            _, status, usage = os.wait4(process.pid, 0)
             seconds = time.perf_counter() - began
-            process.returncode = status
         said = stderr.read_text(errors="replace")
-        if bool(status) != fails:
-            sys.exit(f"{command}\n{said[-3000:]}\nended with status {os.waitstatus_to_exitcode(status)}")
-        return Timed(seconds, usage.ru_maxrss / 1024, stdout, said)
+        if bool(done.returncode) != fails:
+            sys.exit(f"{command}\n{said[-3000:]}\nended with status {done.returncode}")
+        return Timed(seconds, int((self.folder / "peak_kb").read_text()) / 1024, stdout, said)
 
     def ssh(self, command: str) -> str:
         return shlex.join(["ssh", "-F", str(self.lab.ssh_config), self.lab.master.name, command])

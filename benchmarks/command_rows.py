@@ -5,7 +5,7 @@ import shlex
 import sys
 from functools import partial
 
-from benchmarks.bench import HDFS_DIR, MRCTL, Bench
+from benchmarks.bench import HDFS_DIR, MRCTL, STOCK, Bench
 from benchmarks.job_rows import SMALL, run_locally
 from benchmarks.row import Row, Sample
 
@@ -30,9 +30,9 @@ def _put(name: str, stock: bool, bench: Bench) -> Sample:
     if not stock:
         command = f"{MRCTL} fs put {bench.local(name)} {_TARGET}"
     elif (bench.folder / bench.local(name)).is_dir():
-        command = bench.ssh(f"hdfs dfs -put {bench.master_dir}/{bench.on_master(name)} {_TARGET}")
+        command = bench.ssh(f"hdfs dfs {STOCK} -put {bench.master_dir}/{bench.on_master(name)} {_TARGET}")
     else:
-        command = bench.ssh(f"hdfs dfs -put - {_TARGET}") + f" < {name}"
+        command = bench.ssh(f"hdfs dfs {STOCK} -put - {_TARGET}") + f" < {name}"
     bench.settle()
     timed = bench.time(command)
     hdfs = bench.session.hdfs

@@ -5,7 +5,7 @@ import shlex
 from functools import partial
 from typing import NamedTuple
 
-from benchmarks.bench import HDFS_DIR, MRCTL, Bench, Timed
+from benchmarks.bench import HDFS_DIR, MRCTL, STOCK, Bench, Timed
 from benchmarks.row import Row, Sample
 
 OUTPUT = f"{HDFS_DIR}/output"
@@ -41,7 +41,7 @@ def _comparable(result: bytes) -> bytes:
 
 
 def _hadoop_jar(bench: Bench, job: Job, place: str) -> str:
-    return f"hadoop jar {bench.session.cluster.streaming_jar} {job.streaming_args(place)}"
+    return f"hadoop jar {bench.session.cluster.streaming_jar} {STOCK} {job.streaming_args(place)}"
 
 
 def _ready(bench: Bench) -> None:
@@ -75,7 +75,7 @@ def _stock_from_file(job: Job, bench: Bench) -> Sample:
     bench.remove(place)
     _ready(bench)
     steps = (
-        f"hdfs dfs -put {name} {place}",
+        f"hdfs dfs {STOCK} -put {name} {place}",
         _hadoop_jar(bench, job, place) + " >&2",
         f"hdfs dfs -cat {OUTPUT}/part-*",
     )

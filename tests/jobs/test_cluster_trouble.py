@@ -41,6 +41,15 @@ def test_what_the_cluster_cannot_give(on_cluster, options, expected):
     assert expected in failed(on_cluster("run", "--mapper", "cat", *options))
 
 
+def test_a_task_that_outgrows_its_container_is_stopped(on_cluster):
+    greedy = "python3 -c 'import time; held = b\"x\" * (1200 << 20); time.sleep(300)'"
+
+    message = failed(on_cluster("run", "--mapper", greedy))
+
+    assert "ran out of memory" in message
+    assert "--memory" in message
+
+
 def test_missing_input_and_existing_output_in_hdfs(on_cluster):
     name = fresh_name()
     ok(on_cluster("fs", "mkdir", name))

@@ -154,6 +154,7 @@ def test_what_a_killed_driver_left_is_swept_by_the_next_job(either, gate, tmp_pa
         return hdfs_names(either, name) if shown["cluster"] else os.listdir(tmp_path)
 
     assert left() == [f"_mrctl-{shown['id']}"]
+    eventually(lambda: shown["cluster"] or not gate.has_waiters())  # local tasks end with their driver
 
     ok(either("run", "--mapper", "cat"))
 

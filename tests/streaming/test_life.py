@@ -1,12 +1,11 @@
 """A streaming job's files, record, failures and end, on the lab's cluster."""
 
+import base64
 import signal
-import zipfile
 from dataclasses import replace
 
 import pytest
 
-from mrctl.streaming.committer import COMMITTER, early_commit
 from mrctl_cluster import registry
 from tests.jobs.support import eventually, failed, ok, report, write
 
@@ -93,15 +92,23 @@ def test_a_refusal_is_one_message(on_cluster, job, tmp_path, args, expected):
     assert expected in failed(on_cluster(*job, "-mapper", "cat", *args), 2)
 
 
-def test_a_class_of_the_users_own(on_cluster, room, job, tmp_path):
-    """The early committer's jar, as a stand-in for a user's: the job fails unless its class is found."""
-    zipfile.ZipFile(tmp_path / "empty.jar", "w").close()
-    settings = early_commit(str(tmp_path / "empty.jar"), str(tmp_path / "my classes.jar"))
-    own_class = ("-D", f"{COMMITTER}={settings[COMMITTER]}", "-libjars", "my classes.jar")
+def test_a_class_of_the_users_own(on_cluster, room, job, tmp_path, lab):
+    source = """
+        import org.apache.hadoop.io.Text;
+        public class Backwards extends Text.Comparator {
+            public int compare(byte[] a, int i, int m, byte[] b, int j, int n) {
+                return super.compare(b, j, n, a, i, m);
+            }
+        }"""
+    build = (
+        'cd $(mktemp -d); cat >Backwards.java; javac -cp "$(hadoop classpath)" *.java; jar c *.class | base64'
+    )
+    (tmp_path / "my classes.jar").write_bytes(base64.b64decode(lab.master.ssh(build, input=source).stdout))
+    own_class = ("-D", "mapreduce.job.output.key.comparator.class=Backwards", "-libjars", "my classes.jar")
 
     ok(on_cluster(*job, "-mapper", "cat", *own_class))
 
-    assert room.files("out")["part-00000"] == b"a\t\nb\t\n"
+    assert room.files("out")["part-00000"] == b"b\t\na\t\n"
 
 
 def test_overwrite_spares_inputs_and_other_peoples_files(on_cluster, room):

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from mrctl.job.pieces import cut
 from mrctl.job.spec import JobSpec
 from mrctl.job.workload import share_out
-from mrctl.task import lines, sorting
+from mrctl.task import lines, repeats, sorting
 from mrctl.task.monitor import Monitor
 from mrctl.task.partition import partitioned
 from mrctl.task.plan import Order, Piece, Source
@@ -79,29 +79,28 @@ def test_lines_per_map(data, count, step, skip_header):
 @given(
     st.lists(st.tuples(line_lists, st.integers(1, 20)), max_size=4),
     st.sampled_from([1, 2, 5]),
-    st.sampled_from([b"\t", b" ", b"::"]),
+    st.sampled_from([b"\t", b" ", b"::", b"1", b"\0"]),
     st.integers(1, 3),
-    st.sampled_from([500, 5000, 1 << 20]),
+    st.sampled_from([2, 9, 1000]),
 )
-def test_the_shuffle_sorts_and_shares_out(maps, reducers, separator, key_fields, budget):
+def test_the_shuffle_sorts_and_shares_out(maps, reducers, separator, key_fields, window):
     order = Order(reducers, separator, key_fields)
     with pytest.MonkeyPatch.context() as patch, tempfile.TemporaryDirectory() as folder:
         patch.setattr(lines, "BLOCK_BYTES", 16)
-        patch.setattr(sorting, "BLOCK_BYTES", 16)
-        patch.setattr(sorting, "_TRIAL_LINES", 8)
+        patch.setattr(repeats, "WINDOW_LINES", window)
         patch.setattr(sorting, "FAN_IN", 2)
-        sorter = sorting.Sorter((), budget, folder, 1, Monitor())
+        sorter = sorting.Sorter(order, folder, 1, Monitor())
         runs = RunFolder(folder)
-        for first, (own, repeats) in enumerate(maps):
-            text = lines.blocks(line + b"\n" for line in own for _ in range(repeats))
+        for first, (own, copies) in enumerate(maps):
+            text = lines.blocks(line + b"\n" for line in own for _ in range(copies))
             for number, run in enumerate(sorter.runs(text)):
                 for reducer, block in partitioned(run, order):
-                    runs.add(reducer, RunId(first, number, run.counted), block)
+                    runs.add(reducer, RunId(first, number, run.folded), block)
 
         merged = [b"".join(sorter.merge(*runs.files(reducer))) for reducer in range(reducers)]
 
     expected = [b""] * reducers
-    for line in sorted(line for own, repeats in maps for line in own * repeats):
+    for line in sorted(line for own, copies in maps for line in own * copies):
         expected[zlib.crc32(separator.join(line.split(separator)[:key_fields])) % reducers] += line + b"\n"
     assert merged == expected
 
@@ -109,22 +108,24 @@ def test_the_shuffle_sorts_and_shares_out(maps, reducers, separator, key_fields,
 def test_a_reducer_merges_the_runs_of_ten_thousand_maps(tmp_path):
     runs = RunFolder(str(tmp_path))
     for n in range(10_000):
-        counted = n % 10 == 0
-        runs.add(0, RunId(n, 0, counted), b"%b%d\n" % (b"1 " * counted, n * 7919 % 10_000))
+        folded = n % 10 == 0
+        runs.add(0, RunId(n, 0, folded), b"%d\n" % (n * 7919 % 10_000))
 
-    merged = b"".join(sorting.Sorter((), 1 << 20, str(tmp_path), 1, Monitor()).merge(*runs.files(0)))
+    merged = b"".join(sorting.Sorter(Order(1), str(tmp_path), 1, Monitor()).merge(*runs.files(0)))
 
     assert merged.split() == sorted(b"%d" % n for n in range(10_000))
     assert list((tmp_path / "0").iterdir()) == []
 
 
-def test_a_line_that_repeats_without_end_is_expanded_in_small_chunks(tmp_path):
-    (tmp_path / "run").write_bytes(b"1 a\n3000000 many\n1 z\n")
+def test_lines_that_repeat_without_end_are_folded_and_come_back_in_small_chunks():
+    block = b"many\n" * 10_000
 
-    chunks = list(sorting.Sorter((), 1 << 20, str(tmp_path), 1, Monitor()).merge([], [str(tmp_path / "run")]))
+    folded = b"".join(repeats.folded([block] * 1000))
+    chunks = list(repeats.unfolded([folded]))
 
-    assert b"".join(chunks) == b"a\n" + b"many\n" * 3_000_000 + b"z\n"
-    assert max(map(len, chunks)) <= 2 << 20
+    assert len(folded) < 200
+    assert b"".join(chunks) == block * 1000
+    assert max(map(len, chunks)) <= repeats.WINDOW_BYTES + len(block)
 
 
 @seeded
@@ -132,12 +133,12 @@ def test_a_line_that_repeats_without_end_is_expanded_in_small_chunks(tmp_path):
 def test_frames_come_back_and_a_cut_one_is_noticed(blocks, data):
     wire = io.BytesIO()
     writer = FrameWriter(wire, 1)
-    for number, counted, block in blocks:
-        writer.add(0, RunId(7, number, counted), block)
+    for number, folded, block in blocks:
+        writer.add(0, RunId(7, number, folded), block)
 
     frames = list(read_frames(io.BytesIO(wire.getvalue())))
 
-    assert frames == [(RunId(7, number, counted), block) for number, counted, block in blocks]
+    assert frames == [(RunId(7, number, folded), block) for number, folded, block in blocks]
     with pytest.raises(EOFError):
         list(read_frames(io.BytesIO(wire.getvalue()[: -data.draw(st.integers(1, len(blocks[-1][2]) + 20))])))
 

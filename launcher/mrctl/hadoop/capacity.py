@@ -13,11 +13,10 @@ from mrctl_cluster.rest import CHECK_CLUSTER
 
 _TASK_MB = 1024
 _OWN_MB = 512  # of a container, for the JVM and the task runtime
-BUDGET = 192 * MB  # the runtime's share of that
 _SMALL_MASTER_MB, _LARGE_MASTER_MB = 768, 2048
 _MANY_TASKS = 500
 # Below this much work, starting more JVMs costs more than they save.
-_WORTH_A_TASK = 36 * MB
+_WORTH_A_TASK = 64 * MB
 
 
 class Sizing(NamedTuple):
@@ -25,6 +24,7 @@ class Sizing(NamedTuple):
     whole: bool  # one task does it all, inside the job's master: that saves a container and a JVM
     master_mb: int
     task_mb: int
+    all_at_once: bool  # there is room for the reducers to start beside the maps
 
 
 def no_workers() -> MrctlError:
@@ -38,6 +38,7 @@ def size_job(plan: Plan, nodes: list[Json]) -> Sizing:
     cores = sum(int(node["usedVirtualCores"]) + int(node["availableVirtualCores"]) for node in nodes)
     task_mb = plan.memory_limit // MB + _OWN_MB if plan.memory_limit else min(_TASK_MB, sizes[0])
     slots = max(min(sum(size // task_mb for size in sizes) - 1, cores), 1)
+    free = sum(int(node["availMemoryMB"]) // task_mb for node in nodes) - 1
     maps = share_out(plan.pieces, slots, 0 if plan.spread else _WORTH_A_TASK)
     whole = len(maps) == 1 and (plan.order.reducers < 2 or sum(map(cost_of, plan.pieces)) <= _WORTH_A_TASK)
     master_mb = _LARGE_MASTER_MB if len(maps) + plan.order.reducers > _MANY_TASKS else _SMALL_MASTER_MB
@@ -51,4 +52,6 @@ def size_job(plan: Plan, nodes: list[Json]) -> Sizing:
             if plan.memory_limit
             else "give the workers more memory for containers",
         )
-    return Sizing(maps, whole, task_mb if whole else master_mb, task_mb)
+    return Sizing(
+        maps, whole, task_mb if whole else master_mb, task_mb, len(maps) + plan.order.reducers <= free
+    )

@@ -25,7 +25,7 @@ SHORT_WAITS = {
     "yarn.client.application-client-protocol.poll-interval-ms": "20",
     "dfs.client.block.write.locateFollowingBlock.initial.delay.ms": "10",
     "dfs.client.block.write.locateFollowingBlock.retries": "14",
-    "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms": "100",
+    "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms": "50",
     "mapreduce.task.progress-report.interval": "1000",
 }
 

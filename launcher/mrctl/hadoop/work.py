@@ -13,7 +13,7 @@ import tarfile
 from dataclasses import dataclass
 
 from mrctl.hadoop.access import Access
-from mrctl.hadoop.capacity import BUDGET, Sizing, size_job
+from mrctl.hadoop.capacity import Sizing, size_job
 from mrctl.hadoop.follow import follow
 from mrctl.hadoop.runtime import own_archive
 from mrctl.hadoop.submit import QUICK_JVM, SHORT_WAITS, Submitter, as_setting
@@ -74,7 +74,6 @@ class ClusterWork:
             whole=sizing.whole,
             parts_dir=record.parts_dir,
             reports_dir=f"{record.work_dir}/reports",
-            budget=BUDGET,
         )
         _complete_bundle(f"{folder.path}/{BUNDLE}", pickle.dumps((self.plan, site)))
         hdfs.mkdir(site.reports_dir)
@@ -110,6 +109,7 @@ class ClusterWork:
             "mapreduce.reduce.memory.mb": str(sizing.task_mb),
             "mapreduce.map.java.opts": task_jvm,
             "mapreduce.reduce.java.opts": task_jvm,
+            "mapreduce.job.reduce.slowstart.completedmaps": "0" if sizing.all_at_once else "0.8",
             "mapreduce.job.ubertask.enable": str(sizing.whole).lower(),
             "mapreduce.job.name": as_setting(folder.record.name),
             **({"mapreduce.job.queuename": as_setting(self.queue)} if self.queue else {}),

@@ -7,7 +7,6 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, islice
 
 from mrctl.job.output import is_litter
@@ -41,8 +40,13 @@ class Inputs:
         return self._store(source.in_hdfs)
 
     def sources(self) -> list[Source]:
-        with ThreadPoolExecutor(8) as pool:  # each look-up in HDFS is a round trip
-            matches = list((pool.map if self._hdfs else map)(self._matches, self._named))
+        if self._hdfs:
+            from concurrent.futures import ThreadPoolExecutor
+
+            with ThreadPoolExecutor(8) as pool:  # each look-up in HDFS is a round trip
+                matches = list(pool.map(self._matches, self._named))
+        else:
+            matches = list(map(self._matches, self._named))
         found = chain.from_iterable(
             self._files(*named, entries) for named, entries in zip(self._named, matches)
         )

@@ -5,17 +5,15 @@ from __future__ import annotations
 import errno
 import getpass
 import os
-import pickle
 import select
-import subprocess
+import signal
 import sys
 import time
+import traceback
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-import mrctl
-import mrctl_cluster
 from mrctl.job.diagnosis import explain
 from mrctl.job.driver import KilledError, check_not_killed, close_parts, open_parts
 from mrctl.job.events import FAILED, Finished
@@ -23,23 +21,21 @@ from mrctl.job.record import JobFolder
 from mrctl.job.tally import Tally
 from mrctl.job.workload import share_out
 from mrctl.storage.local import LocalStore
+from mrctl.task import main as task_process
 from mrctl.task.faults import Failure
 from mrctl.task.monitor import OWN_GROUP
-from mrctl.task.plan import PLAN_FILE, Plan, Site
+from mrctl.task.plan import Plan, Site
 from mrctl.units import MB
 from mrctl_cluster.errors import MrctlError
 
-_BUDGET = 256 * MB
 _FIGURE = f"reporter:counter:{OWN_GROUP},".encode()
 _STATUS = b"reporter:status:"
-_ROOTS = [os.path.dirname(package.__path__[0]) for package in (mrctl, mrctl_cluster)]
-_TASK = f"import sys; sys.path += {_ROOTS!r}; from mrctl.task.main import main; main(*sys.argv[1:])"
 
 
 @dataclass
 class _Running:
     name: str
-    process: subprocess.Popen[bytes]
+    pid: int
     unread: bytes = b""
     last_words: bytes = b""
 
@@ -66,33 +62,32 @@ class LocalWork:
             whole=len(maps) == 1 and plan.order.reducers < 2,
             parts_dir=record.parts_dir,
             reports_dir=f"{record.work_dir}/reports",
-            budget=_BUDGET,
             sort_threads=max(self._cores // len(maps), 1),
         )
-        disk.write(f"{self._bundle_dir}/{PLAN_FILE}", [pickle.dumps((plan, site))])
         disk.mkdir(site.reports_dir)
         open_parts(disk, record)
         tally = self._tally = Tally(plan, site, disk, folder)
-        self._run_all("map", range(len(maps)), folder, tally)
-        self._run_all("reduce", range(0 if site.whole else plan.order.reducers), folder, tally)
+        self._run_all("map", range(len(maps)), site, folder, tally)
+        self._run_all("reduce", range(0 if site.whole else plan.order.reducers), site, folder, tally)
         assert tally.complete
         return close_parts(disk, record, tally.so_far())
 
     def so_far(self) -> Finished:
         return self._tally.so_far() if self._tally else Finished(FAILED)
 
-    def _run_all(self, half: str, numbers: Iterable[int], folder: JobFolder, tally: Tally) -> None:
+    def _run_all(
+        self, half: str, numbers: Iterable[int], site: Site, folder: JobFolder, tally: Tally
+    ) -> None:
         waiting = list(numbers)[::-1]
         running: dict[int, _Running] = {}
         shown = time.monotonic()
         try:
             while waiting or running:
                 while waiting and len(running) < self._cores:
-                    task = self._start(half, waiting.pop(), folder.record.work_dir)
-                    assert task.process.stderr
-                    running[task.process.stderr.fileno()] = task
+                    self._start(half, waiting.pop(), site, folder.record.work_dir, running)
                 for stderr in select.select(list(running), [], [], 0.05)[0]:
                     if not self._listen(stderr, running[stderr], tally):
+                        os.close(stderr)
                         self._judge(running.pop(stderr), tally)
                 if tally.complete or time.monotonic() - shown > 0.25:
                     shown = time.monotonic()
@@ -102,20 +97,28 @@ class LocalWork:
                     raise KilledError
         finally:
             for task in running.values():
-                task.process.terminate()
-            for task in running.values():
-                task.process.communicate()
+                os.kill(task.pid, signal.SIGTERM)
+            for stderr, task in running.items():
+                os.close(stderr)
+                os.waitpid(task.pid, 0)
 
-    def _start(self, half: str, number: int, work_dir: str) -> _Running:
-        argv = [sys.executable, "-I", "-S", "-X", "utf8", "-c", _TASK]
-        process = subprocess.Popen(
-            [*argv, half, self._bundle_dir, f"{work_dir}/runs", str(number)],
-            stdin=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-            env={k: v for k, v in os.environ.items() if not k.startswith(("mapreduce_", "NM_"))}
-            | {"TMPDIR": work_dir},
-        )
-        return _Running(f"{half}-{number}", process)
+    def _start(self, half: str, number: int, site: Site, work_dir: str, running: dict[int, _Running]) -> None:
+        """By fork, which spares each task the start of Python. The driver has no threads."""
+        outlet, inlet = os.pipe()
+        pid = os.fork()
+        if pid == 0:
+            try:
+                signal.signal(signal.SIGTERM, signal.SIG_DFL)
+                os.dup2(inlet, 2)
+                for descriptor in (outlet, inlet, *running):
+                    os.close(descriptor)
+                task_process.run(half, number, self._plan, site, self._bundle_dir, work_dir)
+            except BaseException:
+                os.write(2, traceback.format_exc().encode(errors="replace"))
+            finally:
+                os._exit(1)
+        os.close(inlet)
+        running[outlet] = _Running(f"{half}-{number}", pid)
 
     def _listen(self, stderr: int, task: _Running, tally: Tally) -> bool:
         """Plays Hadoop's part on a task's stderr. False at its end."""
@@ -132,8 +135,7 @@ class LocalWork:
         return bool(data)
 
     def _judge(self, task: _Running, tally: Tally) -> None:
-        with task.process:
-            status = task.process.wait()
+        status = os.waitstatus_to_exitcode(os.waitpid(task.pid, 0)[1])
         tally.collect()
         if not status:
             return

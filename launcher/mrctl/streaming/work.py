@@ -28,12 +28,11 @@ from mrctl.storage.local import LocalStore
 from mrctl.storage.paths import is_within
 from mrctl.storage.store import Store
 from mrctl.streaming.cargo import ARCHIVE, FILE, Item
-from mrctl.streaming.committer import COMMITTER, STREAMING_JAR, early_commit
 from mrctl.streaming.failures import explain_attempt, explain_refusal, in_own_terms
 from mrctl.streaming.history import KEEP_HISTORY, Attempt, History, read_history
 from mrctl.streaming.logs import Container, Logs
 from mrctl.streaming.spec import StreamingSpec
-from mrctl.streaming.tuning import UBER, Settings, current_names, small_input_bytes, tune
+from mrctl.streaming.tuning import Settings, current_names, small_input_bytes, tune
 from mrctl.units import MB
 from mrctl_cluster.errors import MrctlError, UsageError
 
@@ -151,9 +150,6 @@ class StreamingWork:
             **(KEEP_HISTORY if is_within(staging, settings.get(_STAGING, "/")) else {}),
             "mapreduce.job.name": as_setting(record.name),
         }
-        customised = settings.get(COMMITTER) or settings.get(STREAMING_JAR)
-        if UBER in ours and record.output and not customised:
-            ours.update(early_commit(access.streaming_jar, f"{folder.path}/{_UNPACKED}/streaming.jar"))
         defines = {**{k: v for k, v in ours.items() if k not in settings.user}, **spec.settings}
         for option, name in _CACHES.items():
             uris = [

@@ -12,13 +12,15 @@ from mrctl.task.lines import blocks, peek
 from mrctl.task.monitor import REDUCE_DONE, SHUFFLED, Monitor
 from mrctl.task.partition import partitioned
 from mrctl.task.pipeline import Pipeline
-from mrctl.task.plan import Command, Piece, Plan, Site
+from mrctl.task.plan import Command, Piece, Plan, Program, Site
 from mrctl.task.programs import command_line
 from mrctl.task.report import publish
 from mrctl.task.sandbox import Sandbox
 from mrctl.task.shuffle import RunFolder, RunId, Sink
 from mrctl.task.sorting import Sorter
 from mrctl.task.source import piece_text
+
+_STEPS = {"mapper": "map", "combiner": "combine", "reducer": "reduce"}
 
 
 class Task:
@@ -31,8 +33,7 @@ class Task:
         self._monitor = monitor
         self._scratch_dir = scratch_dir
         self._sandbox = Sandbox(plan, site, bundle_dir, scratch_dir)
-        budget = site.budget // 2 if plan.combiner else site.budget  # a combiner has a sort on either side
-        self._sorter = Sorter(plan.order.sort_args, budget, scratch_dir, site.sort_threads, monitor)
+        self._sorter = Sorter(plan.order, scratch_dir, site.sort_threads, monitor)
 
     def check_programs(self) -> None:
         """A reducer's missing interpreter should not wait until all the maps are done."""
@@ -50,48 +51,50 @@ class Task:
         text = chain.from_iterable(map(self._for_shuffle, pieces))
         for number, run in enumerate(self._sorter.runs(text)):
             for reducer, block in partitioned(run, self._plan.order):
-                sink.add(reducer, RunId(numbers.start, number, run.counted), block)
+                sink.add(reducer, RunId(numbers.start, number, run.folded), block)
 
     def reduce(self, reducer: int, runs: RunFolder) -> None:
         assert self._plan.reducer
-        plain, counted = runs.files(reducer)
+        plain, folded = runs.files(reducer)
         output: Iterable[bytes] = ()
-        if plain or counted or self._plan.order.reducers == 1:
-            text = self._monitor.tally(self._sorter.merge(plain, counted), "reduce input", REDUCE_DONE)
-            output = self._monitor.tally(self._call(self._plan.reducer, text, reducer), "reduce output")
+        if plain or folded or self._plan.order.reducers == 1:
+            text = self._monitor.advancing(REDUCE_DONE, self._sorter.merge(plain, folded))
+            output = self._call(self._plan.reducer, text, reducer)
         self._write_part(reducer, output)
 
     def _mapped(self, piece: Piece) -> Iterator[bytes]:
         head, rest = peek(piece_text(self._store, piece, self._plan.skip_header, self._monitor))
         if head or not piece.start:  # an empty file has its mapper call; an empty cut of a file has none
-            text = self._monitor.tally(chain([head] if head else [], rest), "map input")
-            yield from self._monitor.tally(self._call(self._plan.mapper, text, piece), "map output")
+            yield from self._call(self._plan.mapper, chain([head] if head else [], rest), piece)
 
     def _for_shuffle(self, piece: Piece) -> Iterator[bytes]:
         text = blocks(self._mapped(piece))
         if self._plan.combiner:
             text = blocks(self._combined(self._plan.combiner, text, piece))
-        for block in text:
-            self._monitor.advance(SHUFFLED, len(block))
-            yield block
+        return self._monitor.advancing(SHUFFLED, text)
 
     def _combined(self, combiner: Command, text: Iterable[bytes], piece: Piece) -> Iterator[bytes]:
         """Once for each mapper call, so that not even a sum of floats depends on the engine."""
         runs = RunFolder(f"{self._scratch_dir}/combine-{piece.number}")
         for number, run in enumerate(self._sorter.runs(text)):
             for block in run.blocks:
-                runs.add(0, RunId(0, number, run.counted), block)
-        plain, counted = runs.files(0)
-        if plain or counted:
-            text = self._monitor.tally(self._sorter.merge(plain, counted), "combine input")
-            yield from self._monitor.tally(self._call(combiner, text, piece), "combine output")
+                runs.add(0, RunId(0, number, run.folded), block)
+        plain, folded = runs.files(0)
+        if plain or folded:
+            yield from self._call(combiner, self._sorter.merge(plain, folded), piece)
 
     def _call(
         self, command: Command, text: Iterable[bytes], piece_or_reducer: Piece | int
     ) -> Iterator[bytes]:
+        step = _STEPS[command.role]
+        if [stage.words for stage in command.stages] == [(Program(("cat",)),)]:  # not worth two pipes
+            yield from self._monitor.tally(text, f"{step} input", f"{step} output")
+            return
+        pipeline = Pipeline(command, self._monitor)
         with self._sandbox.call(piece_or_reducer) as (env, cwd):
             try:
-                yield from Pipeline(command, self._monitor).run(text, env, cwd)
+                yield from self._monitor.tally(pipeline.run(text, env, cwd), f"{step} output")
+                self._monitor.count(f"{step} input", pipeline.lines_fed, pipeline.bytes_fed)
             except TaskError as error:
                 if error.failure.role == command.role:
                     error.failure = error.failure._replace(

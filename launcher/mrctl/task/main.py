@@ -1,20 +1,16 @@
-"""One task, as a process: `map|reduce BUNDLE [RUNS NUMBER]`.
-
-It finds or leaves its runs in the folder RUNS. Without that folder it is Hadoop's: the runs travel on stdout
-and stdin, a map reads its number from stdin, and a reducer from a variable.
-"""
+"""One task, as a whole process."""
 
 from __future__ import annotations
 
 import errno
 import os
-import pickle
 import shutil
 import signal
 import sys
 import tempfile
 import time
 import traceback
+from contextlib import suppress
 from typing import NoReturn
 
 from mrctl.storage.local import LocalStore
@@ -28,12 +24,20 @@ from mrctl.task.shuffle import FrameWriter, RunFolder, RunId, read_frames
 from mrctl_cluster.errors import MrctlError
 
 
-def main(half: str, bundle_dir: str, runs_dir: str = "", task_number: str = "") -> NoReturn:
-    started = time.time()
+def main(half: str, bundle_dir: str) -> NoReturn:
+    """As Hadoop starts it. A map reads its number from stdin, and the runs travel on stdout and stdin."""
+    import pickle
+
     with open(f"{bundle_dir}/{PLAN_FILE}", "rb") as file:
         plan, site = pickle.load(file)
-    from_hadoop = half == "reduce" and not runs_dir
-    number = int(task_number or (os.environ["mapreduce_task_partition"] if from_hadoop else sys.stdin.read()))
+    number = int(sys.stdin.read() if half == "map" else os.environ["mapreduce_task_partition"])
+    run(half, number, plan, site, bundle_dir, os.environ["TMPDIR"])
+
+
+def run(half: str, number: int, plan: Plan, site: Site, bundle_dir: str, work_dir: str) -> NoReturn:
+    """Without Hadoop, all tasks share `work_dir`, and the runs lie there."""
+    started = time.time()
+    on_hadoop = site.namenode is not None
     store = _open_store(site)
     monitor = Monitor()
 
@@ -42,18 +46,22 @@ def main(half: str, bundle_dir: str, runs_dir: str = "", task_number: str = "") 
         os._exit(128 + signal_number)
 
     signal.signal(signal.SIGTERM, die)
+    if sys.platform == "linux":
+        # Otherwise each 4 KB that a script prints wakes its reader, which takes the core from it.
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
     sys.setswitchinterval(0.001)  # the thread that feeds a script must not wait long for the one that counts
     monitor.watch(plan.timeout_s, plan.memory_limit)
-    scratch_dir = os.path.realpath(tempfile.mkdtemp(prefix="task-", dir=os.environ["TMPDIR"]))
+    scratch_dir = os.path.realpath(tempfile.mkdtemp(prefix="task-", dir=work_dir))
     failure = None
     try:
         task = Task(plan, site, store, monitor, bundle_dir, scratch_dir)
-        runs = RunFolder(runs_dir or f"{scratch_dir}/runs")
+        runs = RunFolder(f"{scratch_dir if on_hadoop else work_dir}/runs")
         if half == "map":
-            _map(task, plan, site, number, runs if runs_dir or site.whole else None)
+            _map(task, plan, site, number, runs if site.whole or not on_hadoop else None)
         else:
-            for run, block in read_frames(sys.stdin.buffer) if from_hadoop else ():
-                runs.add(number, run, block)
+            for run_id, block in read_frames(sys.stdin.buffer) if on_hadoop else ():
+                runs.add(number, run_id, block)
             task.reduce(number, runs)
     except Exception as error:
         failure = _as_failure(error, scratch_dir)
@@ -63,7 +71,7 @@ def main(half: str, bundle_dir: str, runs_dir: str = "", task_number: str = "") 
         shutil.rmtree(scratch_dir, ignore_errors=True)  # if the disk is full, the report needs the room
     report = Report(
         task=f"{half}-{number}",
-        node=os.environ.get("NM_HOST", ""),
+        node=os.environ["NM_HOST"] if on_hadoop else "",
         started=started,
         seconds=time.time() - started,
         counters=[(*name, count) for name, count in list(monitor.counters.items())],
@@ -80,9 +88,9 @@ def main(half: str, bundle_dir: str, runs_dir: str = "", task_number: str = "") 
 def _open_store(site: Site) -> Store:
     if not site.namenode:
         return LocalStore()
-    from mrctl.storage.webhdfs import WebHdfs
+    from mrctl.task.readahead import ReadAheadHdfs
 
-    return WebHdfs(site.namenode, site.user)
+    return ReadAheadHdfs(site.namenode, site.user)
 
 
 def _map(task: Task, plan: Plan, site: Site, number: int, runs: RunFolder | None) -> None:

@@ -49,18 +49,29 @@ class Monitor:
         with self._lock:
             self._unsent[figure] += amount
 
-    def tally(self, chunks: Iterable[bytes], name: str, figure: str = "") -> Iterator[bytes]:
-        """Pass chunks on, counting their records and bytes."""
-        records, size = (OWN_GROUP, f"{name} records"), (OWN_GROUP, f"{name} bytes")
-        self.counters.update({records: 0, size: 0})
+    def tally(self, chunks: Iterable[bytes], *names: str) -> Iterator[bytes]:
+        """Pass chunks on, counting their records and bytes under each of the names."""
+        records = size = 0
         chunk = b"\n"
+        try:
+            for chunk in chunks:
+                records, size = records + chunk.count(b"\n"), size + len(chunk)
+                yield chunk
+            records += not chunk.endswith(b"\n")
+        finally:
+            for name in names:
+                self.count(name, records, size)
+
+    def count(self, name: str, records: int, size: int) -> None:
+        with self._lock:
+            self.counters.update(
+                {(OWN_GROUP, f"{name} records"): records, (OWN_GROUP, f"{name} bytes"): size}
+            )
+
+    def advancing(self, figure: str, chunks: Iterable[bytes]) -> Iterator[bytes]:
         for chunk in chunks:
-            self.counters[records] += chunk.count(b"\n")
-            self.counters[size] += len(chunk)
-            if figure:
-                self.advance(figure, len(chunk))
+            self.advance(figure, len(chunk))
             yield chunk
-        self.counters[records] += not chunk.endswith(b"\n")
 
     def hear(self, lines: bytes) -> bytes:
         """Take whole lines of a script's stderr. Returns those that are not `reporter:` lines."""

@@ -20,7 +20,7 @@ def partitioned(run: Run, order: Order) -> Iterator[tuple[int, bytes]]:
     if reducers == 1:
         yield from ((0, block) for block in run.blocks)
         return
-    stretches = _same_key(order, run.counted).findall
+    stretches = _same_key(order, run.folded).findall
     held: list[list[bytes]] = [[] for _ in range(reducers)]
     size = 0
     for block in run.blocks:
@@ -40,13 +40,13 @@ def _emptied(held: list[list[bytes]]) -> Iterator[tuple[int, bytes]]:
             lines.clear()
 
 
-def _same_key(order: Order, counted: bool) -> re.Pattern[bytes]:
+def _same_key(order: Order, folded: bool) -> re.Pattern[bytes]:
     """Matches neighbouring lines with one key, so that Python pays for each key, not for each line."""
     separator = re.escape(order.separator)
     one_byte = len(order.separator) == 1
-    count = rb"\d+ " if counted else b""
-    field = rb"[^%b\n]*" % separator if one_byte else rb"(?:(?!%b).)*" % separator
+    ends = rb"\0\n" if folded else rb"\n"  # a line's count is no part of its key
+    field = rb"[^%b%b]*" % (separator, ends) if one_byte else rb"(?:(?!%b)[^%b])*" % (separator, ends)
     key = field + rb"(?:%b%b)?" % (separator, field) * (order.key_fields - 1)
     # Only then is every line that starts with this key and a separator sure to have this key.
-    same = rb"(?:%b(?:\2)%b.*\n)*" % (count, separator) if one_byte and order.key_fields == 1 else b""
-    return re.compile(rb"(%b(%b).*\n%b)" % (count, key, same))
+    same = rb"(?:(?:\2)%b.*\n)*" % separator if one_byte and order.key_fields == 1 else b""
+    return re.compile(rb"((%b).*\n%b)" % (key, same))

@@ -65,7 +65,7 @@ class Pipeline:
         self._stopped_for: Failure | None = None
         self._feed_fault: BaseException | None = None
         self._wants_input = True
-        self._lines_fed = self._lines_unread = 0
+        self.lines_fed = self.bytes_fed = self._lines_unread = 0
 
     def run(self, feed: Iterable[bytes], env: dict[str, str], cwd: str | None = None) -> Iterator[bytes]:
         """The command's stdout. Raises `TaskError`, or what `feed` raised, in place of its end."""
@@ -136,7 +136,8 @@ class Pipeline:
                     if not self._wants_input:
                         break
                     if self.is_script:
-                        self._lines_fed += chunk.count(b"\n")
+                        self.lines_fed += chunk.count(b"\n")
+                        self.bytes_fed += len(chunk)
                     pipe.write(chunk)
                     self._monitor.moved = True
             except BaseException as fault:
@@ -179,7 +180,7 @@ class Pipeline:
         failure = next(exits, self._stopped_for)
         if failure:
             error = TaskError(failure)
-            error.lines_read = self._lines_fed - self._lines_unread
+            error.lines_read = self.lines_fed - self._lines_unread
             raise error
 
 

@@ -98,5 +98,4 @@ class Site(NamedTuple):
     whole: bool  # the only map task runs the reducers too
     parts_dir: str
     reports_dir: str
-    budget: int  # bytes that a task's runtime may hold
     sort_threads: int = 1

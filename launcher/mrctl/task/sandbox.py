@@ -88,8 +88,8 @@ class Sandbox:
 
     def _hadoop_variables(self, piece_or_reducer: Piece | int, root: str) -> dict[str, str]:
         site = self._site
-        job_id = os.environ.get("mapreduce_job_id", f"job_local{site.job_id}_0001")
-        attempt = os.environ.get("mapreduce_task_attempt_id", "_0").rpartition("_")[2]
+        job_id = os.environ["mapreduce_job_id"] if site.namenode else f"job_local{site.job_id}_0001"
+        attempt = os.environ["mapreduce_task_attempt_id"].rpartition("_")[2] if site.namenode else 0
         variables: dict[str, object] = {}
         if isinstance(piece_or_reducer, int):
             kind, number = "r", piece_or_reducer

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple, Protocol
 
 # Hadoop sorts by the whole key and partitions by its first three bytes, so a reducer gets each run's blocks
-# together and in order. The other fields: the map's first piece, its run, the block, whether it is counted.
+# together and in order. The other fields: the map's first piece, its run, the block, whether it is folded.
 _KEY = struct.Struct(">3sIIQ?")
 _LENGTH = struct.Struct(">I")
 PARTITION_BYTES = 3
@@ -19,7 +19,7 @@ _VALUE_BYTES = 512 * 1024  # a block with a very long line is cut, to spare the 
 class RunId(NamedTuple):
     first_piece: int
     number: int
-    counted: bool
+    folded: bool
 
 
 class Sink(Protocol):
@@ -33,16 +33,16 @@ class RunFolder:
         self._path = path
 
     def add(self, reducer: int, run: RunId, block: bytes) -> None:
-        name = f"{self._path}/{reducer}/{run.first_piece:07d}-{run.number:06d}{'c' if run.counted else 'p'}"
+        name = f"{self._path}/{reducer}/{run.first_piece:07d}-{run.number:06d}{'f' if run.folded else 'p'}"
         os.makedirs(os.path.dirname(name), exist_ok=True)
         with open(name, "ab") as file:
             file.write(block)
 
     def files(self, reducer: int) -> tuple[list[str], list[str]]:
-        """The plain runs and the counted ones."""
+        """The plain runs and the folded ones."""
         folder = f"{self._path}/{reducer}"
         paths = [f"{folder}/{name}" for name in sorted(os.listdir(folder))] if os.path.isdir(folder) else []
-        return [path for path in paths if path[-1] == "p"], [path for path in paths if path[-1] == "c"]
+        return [path for path in paths if path[-1] == "p"], [path for path in paths if path[-1] == "f"]
 
 
 class FrameWriter:
@@ -56,7 +56,7 @@ class FrameWriter:
     def add(self, reducer: int, run: RunId, block: bytes) -> None:
         prefix = partition_prefix(reducer, self._reducers)
         for start in range(0, len(block) or 1, _VALUE_BYTES):
-            key = _KEY.pack(prefix, run.first_piece, run.number, self._written, run.counted)
+            key = _KEY.pack(prefix, run.first_piece, run.number, self._written, run.folded)
             value = block[start : start + _VALUE_BYTES]
             self._stream.write(_LENGTH.pack(len(key)) + key + _LENGTH.pack(len(value)))
             self._stream.write(value)
@@ -78,9 +78,9 @@ def read_frames(stream: BinaryIO) -> Iterator[tuple[RunId, bytes]]:
 
     for first in iter(lambda: stream.read(1), b""):
         head = exactly(2 * _LENGTH.size + _KEY.size, first)
-        _, first_piece, number, _, counted = _KEY.unpack_from(head, _LENGTH.size)
+        _, first_piece, number, _, folded = _KEY.unpack_from(head, _LENGTH.size)
         (size,) = _LENGTH.unpack_from(head, _LENGTH.size + _KEY.size)
         if _LENGTH.unpack_from(head) != (_KEY.size,) or size > _VALUE_BYTES:
             raise EOFError("Hadoop's shuffle delivered a record that is no block")
         if size:
-            yield RunId(first_piece, number, counted), exactly(size)
+            yield RunId(first_piece, number, folded), exactly(size)

@@ -20,6 +20,9 @@ _hadoop_hdfs:
   dfs.namenode.secondary.http-address: "{{ hadoop_cluster.master }}:9868"
   dfs.datanode.hostname: "{{ hadoop_node.name }}"
   dfs.datanode.synconclose: true  # a closed file survives a power cut
+  # A DataNode that closes an upload sleeps this long if the block's report has not arrived yet.
+  dfs.client.block.write.locateFollowingBlock.initial.delay.ms: 10
+  dfs.client.block.write.locateFollowingBlock.retries: 12
   dfs.namenode.support.allow.format: false  # the first format overrides it
   dfs.namenode.safemode.extension: "{{ [500 * hadoop_cluster.workers, 30000] | min }}"
   dfs.namenode.heartbeat.recheck-interval: "{{ [30000 + 2000 * hadoop_cluster.workers, 300000] | min }}"
@@ -44,6 +47,8 @@ _hadoop_yarn:
   yarn.nodemanager.log-dirs: "{{ hadoop_data_dir }}/yarn/logs"
   yarn.nodemanager.resource.memory-mb: "{{ hadoop_node.container_mb or hadoop_cluster.largest_mb }}"
   yarn.nodemanager.resource.cpu-vcores: "{{ hadoop_container_vcores }}"
+  # True leaves containers' memory to cgroups, which the default executor does not use: nothing would check it.
+  yarn.nodemanager.resource.memory.enforced: false
   yarn.nodemanager.vmem-check-enabled: false  # an idle JVM alone maps more than it allows
   yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage: 98
   yarn.nodemanager.env-whitelist: >-
