@@ -5,10 +5,9 @@ SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 AS_ROOT := $(if $(SUDO),sudo --preserve-env --set-home)
 APT := $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300
 
-LAB_PACKAGES := debootstrap iproute2 openssh-client openssh-server socat systemd-container util-linux
+LAB_PACKAGES := debootstrap iproute2 openssh-client socat systemd-container util-linux
 JOB_PACKAGES := bzip2 gawk gcc libc6-dev perl php-cli procps r-base-core ruby zstd
-LINK_PACKAGES := vde-switch vde-wirefilter
-PACKAGES := $(LAB_PACKAGES) $(JOB_PACKAGES) $(LINK_PACKAGES)
+PACKAGES := $(LAB_PACKAGES) $(JOB_PACKAGES)
 
 .PHONY: example test lint benchmark packages
 

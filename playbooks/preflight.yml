@@ -17,6 +17,22 @@
           groups['gateway'] | default([]) | length }} in `gateway`
           list one host under `master`, one or more under `workers`, and at most one under `gateway`
 
+    # Ansible would take such a host for the group.
+    - name: Check that no host hides a group
+      ansible.builtin.assert:
+        that: _hiding | length == 0
+        quiet: true
+        fail_msg: |-
+          the host `{{ _hiding | join('`, `') }}` has the name of a group, and is not its only member
+          give it another name in the inventory, and its address as ansible_host
+      vars:
+        _hiding: >-
+          {%- set found = [] -%}
+          {%- for name in ['master', 'workers', 'gateway'] if name in groups['all'] and groups.get(name) != [name] -%}
+          {%- set _ = found.append(name) -%}
+          {%- endfor -%}
+          {{ found }}
+
 - name: Check the hosts
   hosts: master:workers:gateway
   gather_facts: false

@@ -15,7 +15,7 @@ _KNOWN_CAUSES = {
     ),
     "Host key verification failed": (
         "the host's SSH key is not known",
-        "log in once with ssh to check it, or pass --accept-new-host-keys",
+        "log in once with ssh to check it; for any but a jump host, --accept-new-host-keys will do",
     ),
     r"Permission denied \(": (
         "the host refused the SSH login",

@@ -85,7 +85,13 @@ def provision(ansible: Ansible, name: str) -> Provisioned:
 
 
 def destroy(ansible: Ansible, cluster: Cluster) -> None:
-    _succeeded(ansible.run("destroy.yml", {"hadoop_cluster_id": cluster.cluster_id or ""}))
+    outcome = ansible.run("destroy.yml", {"hadoop_cluster_id": cluster.cluster_id or ""})
+    _succeeded(outcome)
+    if not outcome.report.get("removed"):
+        raise UsageError(
+            f"no host in {cluster.inventory} belongs to cluster {cluster.name}, so nothing was removed",
+            next_step=f"list its hosts there again, or just forget it: mrctl cluster detach {cluster.name}",
+        )
     registry.forget(cluster.name)
 
 

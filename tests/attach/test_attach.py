@@ -53,6 +53,9 @@ def test_files_and_a_word_count(attach: Attach, mrctl: Mrctl, tmp_path: Path) ->
     assert job.returncode == 0, job.stderr
     assert "campus" in job.stderr.splitlines()[0]
     assert job.stdout.split() == b"2 be 1 not 1 or 2 to".split()
+    stock = mrctl("streaming", "-input", name, "-output", "counted", "-mapper", "cat", "-reducer", "wc -l")
+    assert stock.returncode == 0, stock.stderr
+    assert mrctl("jobs", "results").stdout == b"2\t\n"
     assert "to the trash" in mrctl("fs", "rm", name).stderr
 
 

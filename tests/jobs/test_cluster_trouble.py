@@ -57,6 +57,8 @@ def test_missing_input_and_existing_output_in_hdfs(on_cluster):
     assert "does not exist" in failed(on_cluster("run", "--mapper", "cat", "--input", f"hdfs:{name}/x"), 2)
     assert "already exists" in failed(on_cluster("run", "--mapper", "cat", "--output", f"hdfs:{name}"), 2)
     assert "Permission denied" in failed(on_cluster("run", "--mapper", "cat", "--output", f"hdfs:/{name}"))
+    assert report(on_cluster, "jobs", "list")[0]["state"] == "failed"
+    ok(on_cluster("jobs", "purge", "@"))
 
 
 def test_an_unreachable_gateway(on_cluster, cluster):
@@ -75,6 +77,20 @@ def test_safe_mode(on_cluster, lab):
         assert "safe mode" in failed(on_cluster("run", "--mapper", "cat", input=b"x\n"))
     finally:
         lab.master.ssh("sudo -u hdfs hdfs dfsadmin -safemode leave")
+
+
+def test_a_small_job_gets_a_second_try_when_its_script_is_not_to_blame(on_cluster, cluster, gate):
+    job_id = ok(on_cluster("run", "--mapper", f"{gate.wait}; echo whole", "--detach")).decode().strip()
+    at_the_gate(on_cluster, job_id)
+    with Session(cluster) as session:
+        obstacle = f"{session.hdfs.home}/.mrctl/results/{job_id}/part-00000"
+        session.hdfs.mkdir(obstacle)  # HDFS now refuses the task's part
+
+        gate.open()
+        eventually(lambda: b"trying again" in ok(on_cluster("jobs", "events", job_id)))
+        session.hdfs.delete(obstacle)
+
+    assert ok(on_cluster("jobs", "wait", job_id)) == b"whole\n"
 
 
 @pytest.mark.disruptive

@@ -1,5 +1,6 @@
 """What the user reads when a job fails, or is refused."""
 
+import bz2
 import gzip
 import os
 import subprocess
@@ -89,6 +90,11 @@ def test_each_cause_has_its_own_words(mrctl, tmp_path, name, script, expected):
     ("name", "content", "expected"),
     [
         ("cut.gz", gzip.compress(os.urandom(9000))[:5000], "cut.gz is not a whole .gz file"),
+        (
+            "second.bz2",
+            bz2.compress(b"a\n") + b"X" + bz2.compress(b"b\n"),
+            "second.bz2 is not a whole .bz2 file",
+        ),
         ("plain.bz2", b"plain text\n", "plain.bz2 is not a whole .bz2 file"),
         ("plain.xz", b"plain text, and more of it\n", "plain.xz is not a whole .xz file"),
         ("plain.zst", b"plain text\n", "plain.zst is not a whole .zst file"),

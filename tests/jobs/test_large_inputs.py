@@ -2,9 +2,10 @@
 
 import os
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 from mrctl.storage.session import Session
-from tests.jobs.support import eventually, failed, fresh_name, hdfs_names, ok, report, write
+from tests.jobs.support import eventually, failed, fresh_name, hdfs_names, ok, parts, report, write
 
 ALREADY = "is on the cluster already"
 
@@ -98,7 +99,7 @@ def test_an_interrupted_upload_and_download_go_on(on_cluster, cluster, tmp_path)
 
         with on_cluster.start(*job) as client:
             eventually(
-                lambda: any(path.stat().st_size for path in tmp_path.glob("_mrctl-*/.mrctl-partial*/*"))
+                lambda: any(path.stat().st_size for path in tmp_path.glob("_mrctl-*/parts/.mrctl-partial*/*"))
             )
             client.kill()
         assert pieces() == []
@@ -108,6 +109,22 @@ def test_an_interrupted_upload_and_download_go_on(on_cluster, cluster, tmp_path)
 
     assert (tmp_path / "out/part-00000").read_bytes() == data
     assert sorted(os.listdir(tmp_path)) == ["in", "out"]
+
+
+def test_two_runs_upload_one_input_and_two_clients_fetch_one_result(on_cluster, tmp_path):
+    data, name = large_text(40), fresh_name()
+    write(tmp_path, {"in": data})
+    job = ["run", "--mapper", "cat", "--input", "in", "--detach"]
+
+    with ThreadPoolExecutor() as pool:
+        list(
+            map(ok, pool.map(lambda n: on_cluster(*job, "--output", f"out{n}", "--name", f"{name}{n}"), "01"))
+        )
+        waits = list(pool.map(lambda n: on_cluster("jobs", "wait", f"{name}{n}"), "001"))
+
+    assert all(wait.returncode == 0 or "was moved to" in wait.stderr for wait in waits), waits
+    assert [b"".join(parts(tmp_path / f"out{n}")) == data for n in "01"] == [True, True]
+    assert sorted(os.listdir(tmp_path)) == ["in", "out0", "out1"]
 
 
 def test_thousands_of_paths(either, tmp_path):

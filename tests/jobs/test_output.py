@@ -46,6 +46,13 @@ def test_the_old_output_stays_until_the_new_one_is_whole(mrctl, tmp_path):
     assert os.listdir(tmp_path) == ["out"]
 
 
+def test_a_result_that_lost_parts_is_not_committed(mrctl, tmp_path):
+    failing = mrctl("run", "--mapper", f"rm -r {tmp_path}/_mrctl-*; echo late", "--output", "out")
+
+    assert "something removed files" in failed(failing)
+    assert os.listdir(tmp_path) == []
+
+
 def test_a_replaced_result_is_not_passed_off_as_the_jobs(mrctl):
     ok(mrctl("run", "--mapper", "echo a", "--output", "out", "--name", "first"))
     ok(mrctl("run", "--mapper", "echo b", "--output", "out", "--overwrite"))

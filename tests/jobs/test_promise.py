@@ -28,7 +28,7 @@ AWKWARD = {
 PACKED = {
     "n-members.gz": lambda data: gzip.compress(data[:5]) + gzip.compress(data[5:]),
     "o.BZ2": bz2.compress,
-    "p.xz": lzma.compress,
+    "p.xz": lambda data: lzma.compress(data[:5]) + bytes(4) + lzma.compress(data[5:]),
     "q.zst": lambda data: shell("zstd -c", data),
 }
 PACKED_TEXT = b"\xef\xbb\xbfpacked\tone\r\npacked\ttwo"

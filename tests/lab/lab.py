@@ -175,6 +175,7 @@ Host *
 
 [all:vars]
 ansible_ssh_common_args=-F {self.ssh_config}
+ansible_become=true
 # Each host sees the whole machine's memory, and has only a share of it.
 hadoop_node_memory_mb=6144
 hadoop_container_memory_mb=4096

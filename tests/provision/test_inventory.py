@@ -17,6 +17,7 @@ from mrctl_cluster.record import SshTarget
         (None, "there is no inventory at"),
         ("[workers]\na\n", "0 host(s) in the group `master`, 1 in `workers`"),
         ("\ufeff[master]\r\na\r\nb\r\n[workers]\r\nc\r\n", "2 host(s) in the group `master`"),
+        ("[master]\na\n[workers]\nb\n[bastion]\ngateway\n", "the host `gateway` has the name of a group"),
         ("[master\n", "could not read the inventory"),
     ],
 )

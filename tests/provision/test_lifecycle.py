@@ -79,6 +79,22 @@ def test_destroy_spares_the_hosts_of_another_cluster(cluster, on_cluster):
     assert on_cluster("cluster", "status").returncode == 0
 
 
+def test_a_host_of_no_cluster_is_neither_taken_over_nor_destroyed(lab, cluster, on_cluster, tmp_path):
+    inventory = tmp_path / "other.ini"
+    inventory.write_text(
+        f"[master]\nused\n[workers]\nused\n[all:vars]\nansible_ssh_common_args=-F {lab.ssh_config}\n"
+    )
+    with lab.extra_host("used") as host:
+        host.ssh("sudo touch /usr/local/bin/yarn")
+        taken = on_cluster("cluster", "up", "-i", inventory)
+        registry.save(replace(cluster, inventory=str(inventory)))
+        destroyed = on_cluster("cluster", "destroy", "--yes")
+
+    assert "would replace: /usr/local/bin/yarn" in taken.stderr
+    assert (destroyed.returncode, "nothing was removed" in destroyed.stderr) == (2, True), destroyed.stderr
+    assert registry.names() == ["lab"]
+
+
 def destroy_typing(mrctl, answer):
     keyboard, terminal = pty.openpty()
     try:

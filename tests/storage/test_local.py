@@ -57,3 +57,12 @@ def test_a_file_has_one_writer(tmp_path: Path) -> None:
 
     store.write(path, chunks())
     assert Path(path).read_bytes() == b"first"
+
+
+def test_a_walk_does_not_climb_out_through_a_link_to_a_parent(tmp_path: Path) -> None:
+    (tmp_path / "books").mkdir()
+    (tmp_path / "books/up").symlink_to("..")
+    for name in ("secret", "books/a"):
+        (tmp_path / name).touch()
+    disk = LocalStore()
+    assert [entry.name for entry in walk(disk, disk.stat(f"{tmp_path}/books"))] == ["a"]

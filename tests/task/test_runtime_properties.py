@@ -135,12 +135,13 @@ def test_frames_come_back_and_a_cut_one_is_noticed(blocks, data):
     writer = FrameWriter(wire, 1)
     for number, folded, block in blocks:
         writer.add(0, RunId(7, number, folded), block)
+    writer.mark_ends()
 
     frames = list(read_frames(io.BytesIO(wire.getvalue())))
 
     assert frames == [(RunId(7, number, folded), block) for number, folded, block in blocks]
     with pytest.raises(EOFError):
-        list(read_frames(io.BytesIO(wire.getvalue()[: -data.draw(st.integers(1, len(blocks[-1][2]) + 20))])))
+        list(read_frames(io.BytesIO(wire.getvalue()[: -data.draw(st.integers(1, wire.tell()))])))
 
 
 @pytest.mark.parametrize("reducers", [1, 2, 31, 62, 961, 10_000])

@@ -21,7 +21,8 @@ _WORTH_A_TASK = 64 * MB
 
 class Sizing(NamedTuple):
     maps: tuple[range, ...]
-    whole: bool  # one task does it all, inside the job's master: that saves a container and a JVM
+    whole: bool  # one task does it all
+    uber: bool  # and does so inside the job's master: that saves a JVM, but allows no second attempt
     master_mb: int
     task_mb: int
     all_at_once: bool  # there is room for the reducers to start beside the maps
@@ -31,7 +32,7 @@ def no_workers() -> MrctlError:
     return MrctlError("the cluster has no live workers", next_step=CHECK_CLUSTER)
 
 
-def size_job(plan: Plan, nodes: list[Json]) -> Sizing:
+def size_job(plan: Plan, nodes: list[Json], *, may_uber: bool = True) -> Sizing:
     if not nodes:
         raise no_workers()
     sizes = sorted((int(node["usedMemoryMB"]) + int(node["availMemoryMB"]) for node in nodes), reverse=True)
@@ -40,10 +41,12 @@ def size_job(plan: Plan, nodes: list[Json]) -> Sizing:
     slots = max(min(sum(size // task_mb for size in sizes) - 1, cores), 1)
     free = sum(int(node["availMemoryMB"]) // task_mb for node in nodes) - 1
     maps = share_out(plan.pieces, slots, 0 if plan.spread else _WORTH_A_TASK)
-    whole = len(maps) == 1 and (plan.order.reducers < 2 or sum(map(cost_of, plan.pieces)) <= _WORTH_A_TASK)
+    small = sum(map(cost_of, plan.pieces)) <= _WORTH_A_TASK
+    whole = len(maps) == 1 and (small or plan.order.reducers < 2)
     master_mb = _LARGE_MASTER_MB if len(maps) + plan.order.reducers > _MANY_TASKS else _SMALL_MASTER_MB
     beside_master = sizes[0] >= task_mb + master_mb or (len(sizes) > 1 and sizes[1] >= master_mb)
-    if task_mb > sizes[0] or not (whole or beside_master):
+    uber = whole and ((small and may_uber) or not beside_master)
+    if task_mb > sizes[0] or not (uber or beside_master):
         master = "" if task_mb > sizes[0] else f" beside its master's {show_size(master_mb * MB)}"
         raise MrctlError(
             f"the job can never be scheduled: a task needs {show_size(task_mb * MB)}{master}, "
@@ -53,5 +56,5 @@ def size_job(plan: Plan, nodes: list[Json]) -> Sizing:
             else "give the workers more memory for containers",
         )
     return Sizing(
-        maps, whole, task_mb if whole else master_mb, task_mb, len(maps) + plan.order.reducers <= free
+        maps, whole, uber, task_mb if uber else master_mb, task_mb, len(maps) + plan.order.reducers <= free
     )

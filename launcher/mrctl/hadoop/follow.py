@@ -6,14 +6,13 @@ import time
 from typing import Protocol
 
 from mrctl.hadoop.capacity import no_workers
-from mrctl.hadoop.yarn import Application, Yarn
-from mrctl.job.driver import check_not_killed
+from mrctl.hadoop.yarn import Application, Json, Yarn
+from mrctl.job.driver import OUTAGE_S, check_not_killed
 from mrctl.job.events import Note
 from mrctl.job.record import JobFolder
 from mrctl_cluster.errors import UnreachableError
 from mrctl_cluster.rest import HttpError
 
-_OUTAGE_S = 900  # as long as Hadoop's own daemons wait for each other
 _NO_WORKERS_S = 300
 _QUIET_WAIT_S = 10
 _SMALL_JOB_S = 4  # a master's first answer costs it a second of CPU, which a short job should not pay
@@ -28,7 +27,7 @@ class Observer(Protocol):
 
 
 def follow(yarn: Yarn, application: Application, folder: JobFolder, observer: Observer) -> Application:
-    began = refreshed = looked = answered = with_workers = time.monotonic()
+    began = refreshed = looked = answered = with_workers = with_tasks = time.monotonic()
     said: set[str] = set()
 
     def say_once(text: str) -> None:
@@ -55,12 +54,26 @@ def follow(yarn: Yarn, application: Application, folder: JobFolder, observer: Ob
                     say_once("the cluster has no live workers; waiting a few minutes for one to return")
                 if application.state == "RUNNING":
                     observer.look(application)
+                    if now - with_tasks > _QUIET_WAIT_S and not _is_starved(yarn.job(application)):
+                        with_tasks = now
+                    elif now - with_tasks > 3 * _QUIET_WAIT_S:
+                        say_once(
+                            "waiting for room: no worker has the memory free that the job's tasks ask for"
+                        )
                 elif age > _QUIET_WAIT_S:
                     say_once("waiting for room: other jobs fill the cluster or your share of it")
             answered = now
         except (UnreachableError, HttpError) as error:
-            if now - answered > _OUTAGE_S:
+            if now - answered > OUTAGE_S:
                 raise
             say_once(f"{error.what}; waiting for it")
             time.sleep(1)
         time.sleep(0.2 if age < 0.8 else min(0.01 + age / 200, 0.5))  # no master starts within a second
+
+
+def _is_starved(answer: Json) -> bool:
+    job = answer.get("job", {})
+    running, pending = (
+        sum(int(job.get(kind + state, 0)) for kind in ("maps", "reduces")) for state in ("Running", "Pending")
+    )
+    return pending > 0 and not running

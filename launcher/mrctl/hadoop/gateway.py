@@ -8,6 +8,7 @@ import os
 import pickle
 import shutil
 import sys
+from contextlib import suppress
 from typing import Any, NoReturn
 
 from mrctl.hadoop.access import Access
@@ -17,6 +18,7 @@ from mrctl.hadoop.work import BUNDLE
 from mrctl.job.events import error_fields
 from mrctl.job.ledger import Ledger
 from mrctl.job.record import JobFolder
+from mrctl.storage.local import LocalStore
 from mrctl_cluster.errors import MrctlError, from_os_error
 
 
@@ -45,8 +47,16 @@ def _serve(access: Access, question: str, args: tuple[Any, ...]) -> None:
 
 
 def _receive_bundle(folder: JobFolder) -> None:
-    with gzip.open(sys.stdin.buffer) as packed, open(f"{folder.path}/{BUNDLE}", "wb") as bundle:
-        shutil.copyfileobj(packed, bundle)
+    draft = f"{folder.path}/{BUNDLE}.{os.getpid()}"
+    try:
+        with gzip.open(sys.stdin.buffer) as packed, open(draft, "wb") as bundle:
+            shutil.copyfileobj(packed, bundle)
+            if not bundle.tell():
+                raise EOFError("the connection ended before the job's files")
+        with suppress(FileExistsError):  # an earlier try came through
+            LocalStore().rename(draft, f"{folder.path}/{BUNDLE}")
+    finally:
+        LocalStore().delete(draft)
 
 
 def _answer(document: dict[str, Any]) -> None:

@@ -7,6 +7,7 @@ input never is. Small files travel many to a staged file.
 from __future__ import annotations
 
 import hashlib
+import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -17,7 +18,7 @@ from mrctl.storage.store import Entry, Store
 from mrctl.storage.transfer import copy
 from mrctl.task.plan import Plan, Source
 from mrctl.units import MB
-from mrctl_cluster.errors import MrctlError
+from mrctl_cluster.errors import MrctlError, UnreachableError
 
 _SMALL_BYTES = 4 * MB
 _PACK_BYTES = 32 * MB
@@ -28,6 +29,7 @@ class _Pack:
     sources: list[Source]
     size: int = 0
     digest: str = ""
+    suffix: str = ""  # of its staged name
     versions: tuple[str, ...] = ()
 
     def read(self, offset: int = 0, length: int | None = None) -> Iterator[bytes]:
@@ -104,13 +106,17 @@ class Staging:
 
     def upload(self, on_bytes: Callable[[int], None]) -> Plan:
         """Returns the plan with its input in HDFS."""
-        store = _PackStore(self._packs)
-        while missing := self._missing():
-            pairs = [(store.entry(pack.digest), self._path(pack)) for pack in missing]
-            try:
-                copy(cast(Store, store), self._hdfs, pairs, on_bytes=on_bytes)
-            except FileExistsError:
-                continue  # another job has just uploaded the same
+        try:
+            self._send(self._missing(), on_bytes)
+        except UnreachableError:
+            raise
+        except (OSError, MrctlError):
+            # Another run may be sending the same files. Any other cause will show itself again.
+            missing = {pack.digest for pack in self._missing()}
+            suffix = os.urandom(4).hex()
+            for pack in self._packs:
+                pack.suffix = f"-{suffix}" if pack.digest in missing else ""
+            self._send(self._missing(), on_bytes)
         staged = {}
         for pack in self._packs:
             offset = 0
@@ -120,11 +126,13 @@ class Staging:
         pieces = (piece._replace(source=staged.get(piece.source, piece.source)) for piece in self.plan.pieces)
         return self.plan._replace(pieces=tuple(pieces))
 
-    def paths(self) -> list[str]:
-        return [self._path(pack) for pack in self._packs]
+    def _send(self, packs: list[_Pack], on_bytes: Callable[[int], None]) -> None:
+        store = _PackStore(packs)
+        pairs = [(store.entry(pack.digest), self._path(pack)) for pack in packs]
+        copy(cast(Store, store), self._hdfs, pairs, on_bytes=on_bytes)
 
     def _path(self, pack: _Pack) -> str:
-        return f"{self._folder}/{pack.digest}"
+        return f"{self._folder}/{pack.digest}{pack.suffix}"
 
     def _missing(self) -> list[_Pack]:
         def is_missing(pack: _Pack) -> bool:

@@ -64,7 +64,8 @@ class ClusterWork:
         record = folder.record
         access = Access(**record.access)
         hdfs, yarn = access.hdfs(), Yarn(access)
-        sizing = size_job(self.plan, yarn.nodes())
+        nodes = yarn.nodes()
+        sizing = size_job(self.plan, nodes)
         site = Site(
             job_id=record.id,
             job_name=record.name,
@@ -80,22 +81,29 @@ class ClusterWork:
         hdfs.write(f"{record.work_dir}/tasks", [b"".join(b"%d\n" % n for n in range(len(site.maps)))])
         open_parts(hdfs, record)
         submitter = Submitter(access, folder)
-        application = submitter.submit(
-            yarn, self._settings(folder, sizing, submitter), self._args(folder, sizing)
-        )
         tally = self._tally = Tally(self.plan, site, hdfs, folder)
-        tally.show({})
-        application = follow(yarn, application, folder, _Observer(yarn, tally, folder))
+
+        def attempt(sizing: Sizing) -> Application:
+            application = submitter.submit(
+                yarn, self._settings(folder, sizing, submitter), self._args(folder, sizing)
+            )
+            tally.show({})
+            return follow(yarn, application, folder, _Observer(yarn, tally, folder))
+
+        application = attempt(sizing)
+        if sizing.uber and tally.last_fault and not tally.complete:
+            folder.emit(Note(f"{tally.last_fault.what}; trying again"))
+            application = attempt(size_job(self.plan, nodes, may_uber=False))
         if not tally.complete:
             raise tally.last_fault or _hadoop_failure(yarn, application)
         tally.show({})
-        return close_parts(hdfs, record, tally.so_far())
+        return close_parts(hdfs, folder, tally.so_far(), self.plan.parts)
 
     def so_far(self) -> Finished:
         return self._tally.so_far() if self._tally else Finished(FAILED)
 
     def _settings(self, folder: JobFolder, sizing: Sizing, submitter: Submitter) -> dict[str, str]:
-        master_heap_mb = 256 if sizing.whole else sizing.master_mb * 5 // 8
+        master_heap_mb = 256 if sizing.uber else sizing.master_mb * 5 // 8
         task_jvm = submitter.container_jvm(f"-Xmx200m {QUICK_JVM}")
         return {
             **SHORT_WAITS,
@@ -110,7 +118,7 @@ class ClusterWork:
             "mapreduce.map.java.opts": task_jvm,
             "mapreduce.reduce.java.opts": task_jvm,
             "mapreduce.job.reduce.slowstart.completedmaps": "0" if sizing.all_at_once else "0.8",
-            "mapreduce.job.ubertask.enable": str(sizing.whole).lower(),
+            "mapreduce.job.ubertask.enable": str(sizing.uber).lower(),
             "mapreduce.job.name": as_setting(folder.record.name),
             **({"mapreduce.job.queuename": as_setting(self.queue)} if self.queue else {}),
             **self.settings,

@@ -4,16 +4,22 @@ from __future__ import annotations
 
 import os
 import signal
+import time
 import traceback
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Protocol
+from typing import Protocol, TypeVar
 
-from mrctl.job.events import FAILED, KILLED, SUCCEEDED, Finished, error_fields
-from mrctl.job.output import SUCCESS, OutputTakenError, commit, stamp_of
+from mrctl.job.events import FAILED, KILLED, SUCCEEDED, Finished, Note, error_fields
+from mrctl.job.output import PART, SUCCESS, OutputTakenError, commit, stamp_of
 from mrctl.job.record import JobFolder, Record
+from mrctl.storage.hdfs_errors import SafeModeError
 from mrctl.storage.store import Store
 from mrctl.task.report import UNFINISHED
-from mrctl_cluster.errors import MrctlError, from_os_error
+from mrctl_cluster.errors import MrctlError, UnreachableError, from_os_error
+
+OUTAGE_S = 900  # as long as Hadoop's own daemons wait for each other
+_T = TypeVar("_T")
 
 
 class KilledError(Exception):
@@ -71,12 +77,40 @@ def open_parts(store: Store, record: Record) -> None:
     store.write(f"{record.parts_dir}/{SUCCESS}", [])
 
 
-def close_parts(store: Store, record: Record, so_far: Finished) -> Finished:
-    for entry in list(store.list(record.parts_dir)):
-        if entry.name.startswith(UNFINISHED):
-            store.delete(entry.path)
-    if not record.output:
-        return replace(so_far, state=SUCCEEDED, result=record.parts_dir)
-    stamp = stamp_of(store, record.parts_dir)
-    commit(store, record.output, record.id)
-    return replace(so_far, state=SUCCEEDED, result=record.output.path, stamp=stamp)
+def close_parts(store: Store, folder: JobFolder, so_far: Finished, parts: int | None) -> Finished:
+    """Commit a job's result, which has `parts` parts where that is known."""
+    record, output = folder.record, folder.record.output
+
+    def check() -> str | None:
+        names = [entry.name for entry in store.list(record.parts_dir)]
+        for name in names:
+            if name.startswith(UNFINISHED):
+                store.delete(f"{record.parts_dir}/{name}")
+        if parts is not None and (SUCCESS not in names or sum(1 for n in names if PART.fullmatch(n)) < parts):
+            raise MrctlError(
+                f"something removed files from {store.show(record.parts_dir)} while the job ran",
+                next_step=f"run it again: mrctl jobs rerun {record.id}",
+            )
+        return stamp_of(store, record.parts_dir) if output else None
+
+    stamp = _through_outages(check, folder)
+    if output:
+        _through_outages(lambda: commit(store, output, record.id), folder)
+    return replace(so_far, state=SUCCEEDED, result=output.path if output else record.parts_dir, stamp=stamp)
+
+
+def _through_outages(action: Callable[[], _T], folder: JobFolder) -> _T:
+    """Hours of work should not be lost to a NameNode that restarts at the last moment."""
+    deadline = time.monotonic() + OUTAGE_S
+    told = False
+    while True:
+        try:
+            return action()
+        except (UnreachableError, SafeModeError) as error:
+            if time.monotonic() > deadline:
+                raise
+            if not told:
+                told = True
+                folder.emit(Note(f"{error.what}; waiting for it, to commit the result"))
+        check_not_killed(folder)
+        time.sleep(1)

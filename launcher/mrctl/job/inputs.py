@@ -20,7 +20,7 @@ from mrctl.task.plan import Source
 from mrctl.units import MB
 from mrctl_cluster.errors import UsageError
 
-_OTHER_PACKING = re.compile(r"\.(zip|7z|rar|tgz|tar(\.\w+)?|lz4|snappy|deflate|xlsx|parquet)$", re.IGNORECASE)
+_OTHER_PACKING = re.compile(r"\.(zip|7z|rar|tgz|tar(\.\w+)?|lz4|snappy|xlsx|parquet)$", re.IGNORECASE)
 MAX_FILES = 200_000
 
 

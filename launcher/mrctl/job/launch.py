@@ -45,6 +45,11 @@ def launch(job: Prepared, engine: Engine, scratch: Scratch, watcher: Watcher, *,
         if job.spec.trial and (
             size >= _TRIAL_UPLOAD_BYTES or unpacked_bytes(job.sources) >= _TRIAL_INPUT_BYTES
         ):
+            if (
+                job.output and job.place and job.place.in_hdfs
+            ):  # only trying tells whether one may write there
+                engine.store.mkdir(probe := job.output.draft(new_job_id()))
+                engine.store.delete(probe)
             _try_on_sample(job, engine, scratch, watcher)
 
     staged = replace(job, plan=engine.stage(job.plan, watcher, before_upload))

@@ -47,11 +47,11 @@ class Ledger:
         os.makedirs(folder.path, 0o700, exist_ok=True)
         if folder.has("job.json"):
             return
+        if receive:  # before the lock: over a link that died in silence, this call may never end
+            receive(folder)
         with lock_folder(folder.path) as lock:
             if folder.has("job.json"):
                 return
-            if receive:
-                receive(folder)
             folder.save(record)
             if os.fork() == 0:
                 try:
@@ -172,7 +172,7 @@ class Ledger:
         """Do what is left undone, if the job's driver is gone."""
         if folder.has("tidy") and folder.is_finished():
             return
-        with suppress(BlockingIOError, MrctlError), lock_folder(folder.path, wait=False):
+        with suppress(OSError, MrctlError), lock_folder(folder.path, wait=False):
             ended = [event for event, _ in folder.events() if event["event"] == "finished"]
             if not ended:
                 lost = MrctlError(

@@ -69,7 +69,11 @@ def commit(store: Store, output: Output, job_id: str) -> None:
             _put_back(store, output, draft)
     try:
         store.rename(draft, output.path)
-    except FileExistsError:
+    except (FileExistsError, FileNotFoundError) as error:
+        if not store.stat(draft) and store.stat(output.path):
+            return  # an earlier try went through, and its answer was lost
+        if isinstance(error, FileNotFoundError):
+            raise
         kept = f"{output.path}.{job_id}"
         store.rename(draft, kept)
         raise OutputTakenError(store, output, kept) from None
@@ -80,7 +84,8 @@ def commit(store: Store, output: Output, job_id: str) -> None:
 def abandon(store: Store, output: Output, job_id: str) -> None:
     """Remove what a job left beside its output, wherever it was stopped."""
     _put_back(store, output, output.draft(job_id))
-    store.delete(output.draft(job_id))
+    if store.stat(output.draft(job_id)):  # HDFS refuses to delete even nothing where it may not write
+        store.delete(output.draft(job_id))
 
 
 def _aside(draft: str) -> str:
@@ -89,7 +94,7 @@ def _aside(draft: str) -> str:
 
 def _put_back(store: Store, output: Output, draft: str) -> None:
     """An output that was moved aside returns, unless another has taken its place."""
-    if not output.replaces:
+    if not (output.replaces and store.stat(_aside(draft))):
         return
     try:
         store.rename(_aside(draft), output.path)

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
+from zlib import crc32
 
 from mrctl.job.engine import Watcher
 from mrctl.job.events import Finished
-from mrctl.job.output import PART, Output, abandon, commit, stamp_of
-from mrctl.job.record import Record
+from mrctl.job.output import PART, Output, commit, stamp_of
+from mrctl.job.record import Record, lock_folder
 from mrctl.storage.local import LocalStore
 from mrctl.storage.store import Entry, Store
+from mrctl.storage.walk import walk
 from mrctl.task.compression import codec_of, unpack
 from mrctl.units import MB
 from mrctl_cluster.errors import MrctlError, UnreachableError
@@ -51,6 +55,9 @@ def stream(store: Store, record: Record, result: str, watcher: Watcher) -> Itera
         entry for entry in result_files(store, record, result) if PART.fullmatch(entry.name) and entry.size
     ]
     total = sum(part.size for part in parts)
+    if any(part.name.endswith((".snappy", ".lz4")) for part in parts):
+        next_step = "copy the parts with --output FOLDER, or print them on a node with `hdfs dfs -text`"
+        raise MrctlError("the result is compressed in a format of Hadoop's own", next_step=next_step)
 
     def counted(chunks: Iterator[bytes]) -> Iterator[bytes]:
         for chunk in chunks:
@@ -69,30 +76,51 @@ def stream(store: Store, record: Record, result: str, watcher: Watcher) -> Itera
 
 
 def deliver(store: Store, record: Record, result: str, output: Output, watcher: Watcher) -> None:
-    """A download that is cut off leaves its draft, and the next one goes on from there."""
-    from mrctl.storage.transfer import copy
-    from mrctl.storage.walk import walk
+    """A download that is cut off leaves what has arrived, and the next one goes on from there."""
+    disk, prefix = LocalStore(), output.draft(f"fetch-{crc32(os.fsencode(output.path)):08x}-")
+    fetched = prefix + record.id
+    disk.mkdir(fetched)
+    with lock_folder(fetched):  # `jobs wait` may run beside `run`
+        try:
+            _download(store, result_files(store, record, result), result, f"{fetched}/parts", watcher)
+            disk.rename(f"{fetched}/parts", output.draft(record.id))
+        except UnreachableError as error:
+            error.next_step = f"the result is safe on the cluster; go on with: mrctl jobs wait {record.id}"
+            raise
+        except (OSError, MrctlError) as error:
+            disk.delete(fetched)
+            if isinstance(error, MrctlError):
+                raise
+            raise MrctlError(
+                f"cannot write {output.path}: {error.strerror}",
+                next_step=f"the result is safe; get it with: mrctl jobs results {record.id} --output FOLDER",
+            ) from error
+        disk.delete(fetched)
+        commit(disk, output, record.id)
+        if output == record.deliver_to:
+            store.delete(result)
+    for entry in disk.list(os.path.dirname(fetched)):
+        if entry.path.startswith(prefix):  # a killed run's, whose place is now taken
+            with suppress(OSError), lock_folder(entry.path, wait=False):
+                disk.delete(entry.path)
 
-    disk, draft = LocalStore(), output.draft(record.id)
-    files = [file for entry in result_files(store, record, result) for file in walk(store, entry)]
-    pairs = [(file, draft + file.path.removeprefix(result)) for file in files]
+
+def _download(store: Store, entries: list[Entry], result: str, folder: str, watcher: Watcher) -> None:
+    from mrctl.storage.transfer import copy
+
+    disk = LocalStore()
+    files = [file for entry in entries for file in walk(store, entry)]
+    pairs = [(file, folder + file.path.removeprefix(result)) for file in files]
     wanted = [(file, path) for file, path in pairs if not disk.stat(path)]
-    on_bytes = partial(watcher.add_bytes, "download", total=sum(file.size for file, _ in wanted))
-    try:
-        disk.mkdir(draft)
-        copy(store, disk, wanted, on_bytes=on_bytes)
-    except UnreachableError as error:
-        error.next_step = f"the result is safe on the cluster; go on with: mrctl jobs wait {record.id}"
-        raise
-    except OSError as error:
-        abandon(disk, output, record.id)
-        raise MrctlError(
-            f"cannot write {output.path}: {error.strerror}",
-            next_step=f"the result is safe; fetch it with: mrctl jobs results {record.id} --output FOLDER",
-        ) from error
-    commit(disk, output, record.id)
-    if output == record.deliver_to:
-        store.delete(result)
+    disk.mkdir(folder)
+    copy(
+        store,
+        disk,
+        wanted,
+        on_bytes=partial(watcher.add_bytes, "download", total=sum(f.size for f, _ in wanted)),
+    )
+    for _, path in pairs:
+        os.stat(path)  # nothing was removed in the meantime
 
 
 def _opened(store: Store, parts: list[Entry]) -> Iterator[tuple[Entry, Iterator[bytes]]]:

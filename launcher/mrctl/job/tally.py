@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from contextlib import suppress
 
 from mrctl.job.diagnosis import explain
 from mrctl.job.events import FAILED, Counters, Finished, Progress, Status, TaskEnded
@@ -43,9 +44,10 @@ class Tally:
                 continue
             report = Report.decode(b"".join(self._store.read(entry.path)))
             self._read.add(entry.name)
-            if len(self._read) > _LISTED_REPORTS:
-                self._store.delete(entry.path)
             self._take(report)
+            if len(self._read) > _LISTED_REPORTS:
+                with suppress(MrctlError):
+                    self._store.delete(entry.path)
 
     def show(self, figures: dict[str, int]) -> None:
         """Turn the tasks' live figures into progress."""

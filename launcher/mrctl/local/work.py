@@ -70,7 +70,7 @@ class LocalWork:
         self._run_all("map", range(len(maps)), site, folder, tally)
         self._run_all("reduce", range(0 if site.whole else plan.order.reducers), site, folder, tally)
         assert tally.complete
-        return close_parts(disk, record, tally.so_far())
+        return close_parts(disk, folder, tally.so_far(), plan.parts)
 
     def so_far(self) -> Finished:
         return self._tally.so_far() if self._tally else Finished(FAILED)

@@ -32,6 +32,10 @@ class OffsetError(MrctlError):
     """A read starts at or after the end of its file."""
 
 
+class SafeModeError(MrctlError):
+    """HDFS takes no changes for now."""
+
+
 class DataNodeError(UnreachableError):
     """The DataNodes could not read or store a block."""
 
@@ -61,7 +65,7 @@ def translate(error: HttpError, shown: str) -> Exception:
         return error
     said = message.replace(shown.removeprefix("hdfs:"), "")  # a file's name is no evidence
     if kind == "SafeModeException" or "in safe mode" in said:
-        return MrctlError(
+        return SafeModeError(
             "HDFS is in safe mode and takes no changes",
             where=shown,
             detail=message.partition("\n")[2],

@@ -159,7 +159,7 @@ class _Copier:
             if whole:
                 publish(target, whole, path, self._replace)
         except BaseException as error:
-            if not isinstance(error, KeyboardInterrupt):
+            if not isinstance(error, (KeyboardInterrupt, UnreachableError)):
                 _discard(target, folder, error)
             raise
         _insist(partial(target.delete, folder))

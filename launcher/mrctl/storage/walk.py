@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 
+from mrctl.storage.local import LocalStore
 from mrctl.storage.store import Entry, Store
 
 _WILDCARD = re.compile(r"[*?\[]")
@@ -38,9 +39,10 @@ def walk(
     """The files at or below `entry`, in name order. With `folders`, each folder comes before what it holds.
 
     An entry below `entry` for which `prune` is true is left out, with all that it holds. So is a link back
-    to a folder that is being walked.
+    to a folder that is being walked, or to one above it.
     """
     trail: list[tuple[str, Iterator[Entry]]] = [("", iter([entry]))]
+    start = posixpath.realpath(entry.path) if isinstance(store, LocalStore) else None
     while trail:
         found = next(trail[-1][1], None)
         if found is None:
@@ -49,6 +51,12 @@ def walk(
             continue
         elif not found.is_dir:
             yield found
+        elif (
+            start
+            and found is not entry
+            and f"{start}/".startswith(f"{posixpath.realpath(found.path).rstrip('/')}/")
+        ):
+            continue
         elif not found.version or all(found.version != version for version, _ in trail):
             if folders:
                 yield found

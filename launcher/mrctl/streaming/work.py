@@ -20,9 +20,9 @@ from mrctl.hadoop.submit import Submitter, as_setting, site_settings
 from mrctl.hadoop.trouble import explain_hadoop
 from mrctl.hadoop.work import BUNDLE
 from mrctl.hadoop.yarn import Application, Yarn
-from mrctl.job.driver import check_not_killed
+from mrctl.job.driver import check_not_killed, close_parts
 from mrctl.job.events import FAILED, SUCCEEDED, Finished, Note, Progress, TaskEnded
-from mrctl.job.output import SUCCESS, commit
+from mrctl.job.output import SUCCESS
 from mrctl.job.record import JobFolder
 from mrctl.storage.local import LocalStore
 from mrctl.storage.paths import is_within
@@ -86,8 +86,7 @@ class StreamingWork:
         # An output format need not write any file.
         if not (record.output and hdfs.stat(record.parts_dir)):
             return replace(self._so_far, state=SUCCEEDED)
-        commit(hdfs, record.output, record.id)
-        return replace(self._so_far, state=SUCCEEDED, result=record.output.path)
+        return close_parts(hdfs, folder, self._so_far, None)
 
     def _unpack(self, folder: JobFolder, hdfs: Store) -> None:
         disk, root = LocalStore(), f"{folder.path}/{_UNPACKED}"

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import io
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from itertools import chain
 from typing import Any
@@ -12,9 +11,16 @@ from typing import Any
 from mrctl.task.lines import BLOCK_BYTES, peek
 from mrctl.task.monitor import Monitor
 from mrctl.task.pipeline import run_tool
+from mrctl.units import KB
 
-_MODULES = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+_UNPACKERS: dict[str, Callable[[], Any]] = {
+    ".gz": lambda: zlib.decompressobj(wbits=31),
+    ".deflate": zlib.decompressobj,
+    ".bz2": lambda: import_module("bz2").BZ2Decompressor(),
+    ".xz": lambda: import_module("lzma").LZMADecompressor(),
+}
 OUTPUT_SUFFIXES = {"gzip": ".gz", "bzip2": ".bz2"}
+_STEP_BYTES = 32 * KB  # what follows a member is copied, so a file of tiny members needs small steps
 
 
 class DamagedError(Exception):
@@ -22,27 +28,7 @@ class DamagedError(Exception):
 
 
 def codec_of(name: str) -> str:
-    return next((suffix for suffix in (*_MODULES, ".zst") if name.lower().endswith(suffix)), "")
-
-
-class _ChunkFile(io.RawIOBase):
-    def __init__(self, head: bytes, rest: Iterator[bytes]) -> None:
-        self._held = memoryview(head)
-        self._rest = rest
-        self.fault: Exception | None = None  # the source's own, which must not pass for damage
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        try:
-            self._held = self._held or memoryview(next(self._rest, b""))
-        except Exception as fault:
-            self.fault = fault
-            raise
-        size = min(len(buffer), len(self._held))
-        buffer[:size], self._held = self._held[:size], self._held[size:]
-        return size
+    return next((suffix for suffix in (*_UNPACKERS, ".zst") if name.lower().endswith(suffix)), "")
 
 
 def unpack(chunks: Iterable[bytes], codec: str, monitor: Monitor | None = None) -> Iterator[bytes]:
@@ -50,20 +36,33 @@ def unpack(chunks: Iterable[bytes], codec: str, monitor: Monitor | None = None) 
     head, rest = peek(chunks)
     if not head:
         return
-    if codec in _MODULES:
-        raw = _ChunkFile(head, rest)
-        with import_module(_MODULES[codec]).open(io.BufferedReader(raw)) as unpacked:
-            try:
-                yield from iter(lambda: unpacked.read(2 * BLOCK_BYTES), b"")
-            except Exception as fault:  # each module has its own kinds
-                if raw.fault:
-                    raise
-                raise DamagedError(str(fault)) from fault
-    elif codec:
-        argv = ["zstd", "-dcq", "--long=31"]
-        yield from run_tool(argv, chain([head], rest), monitor or Monitor(), fault=DamagedError)
+    packed = chain([head], rest)
+    if codec == ".zst":
+        yield from run_tool(["zstd", "-dcq", "--long=31"], packed, monitor or Monitor(), fault=DamagedError)
     else:
-        yield from chain([head], rest)
+        yield from _members(packed, _UNPACKERS[codec]) if codec else packed
+
+
+def _members(chunks: Iterable[bytes], new_unpacker: Callable[[], Any]) -> Iterator[bytes]:
+    """`bz2.open` and `lzma.open` take a damaged later member for the file's end, and drop the rest."""
+    unpacker = new_unpacker()
+    for data in (chunk[i : i + _STEP_BYTES] for chunk in chunks for i in range(0, len(chunk), _STEP_BYTES)):
+        while True:
+            if unpacker.eof:
+                if not (data := data.lstrip(b"\0")):  # padding
+                    break
+                unpacker = new_unpacker()
+            try:
+                text = unpacker.decompress(data, 2 * BLOCK_BYTES)
+            except Exception as fault:  # each module has its own kinds
+                raise DamagedError(str(fault)) from fault
+            data = unpacker.unused_data if unpacker.eof else getattr(unpacker, "unconsumed_tail", b"")
+            if text:
+                yield text
+            elif not data:
+                break
+    if not unpacker.eof:
+        raise DamagedError("it ends too early")
 
 
 def pack(chunks: Iterable[bytes], suffix: str) -> Iterator[bytes]:

@@ -20,7 +20,7 @@ from mrctl.task.halves import Task
 from mrctl.task.monitor import Monitor
 from mrctl.task.plan import PLAN_FILE, Plan, Site
 from mrctl.task.report import Report, publish
-from mrctl.task.shuffle import FrameWriter, RunFolder, RunId, read_frames
+from mrctl.task.shuffle import FrameWriter, RunFolder, read_frames
 from mrctl_cluster.errors import MrctlError
 
 
@@ -102,8 +102,8 @@ def _map(task: Task, plan: Plan, site: Site, number: int, runs: RunFolder | None
             task.reduce(reducer, runs)
         return
     frames = FrameWriter(sys.stdout.buffer, len(reducers))
-    for reducer in reducers if number == 0 else ():
-        frames.add(reducer, RunId(0, 0, False), b"")  # Hadoop does not listen to a reducer that gets nothing
+    if number == 0:
+        frames.mark_ends()
     task.map(site.maps[number], frames)
     sys.stdout.buffer.flush()
 

@@ -22,6 +22,10 @@ class RunId(NamedTuple):
     folded: bool
 
 
+# Every reducer's last record. A JVM that fails in mid-shuffle closes the stream as if it were complete.
+_END = RunId(0xFFFFFFFF, 0, False)
+
+
 class Sink(Protocol):
     def add(self, reducer: int, run: RunId, block: bytes) -> None: ...
 
@@ -62,6 +66,11 @@ class FrameWriter:
             self._stream.write(value)
             self._written += 1
 
+    def mark_ends(self) -> None:
+        """For one map to call. It also gives each reducer a record: Hadoop ignores one that gets none."""
+        for reducer in range(self._reducers):
+            self.add(reducer, _END, b"")
+
 
 def partition_prefix(reducer: int, reducers: int) -> bytes:
     """Three base-31 digits. Hadoop hashes digits that spell n, each plus 48, to 77455 + n."""
@@ -82,5 +91,7 @@ def read_frames(stream: BinaryIO) -> Iterator[tuple[RunId, bytes]]:
         (size,) = _LENGTH.unpack_from(head, _LENGTH.size + _KEY.size)
         if _LENGTH.unpack_from(head) != (_KEY.size,) or size > _VALUE_BYTES:
             raise EOFError("Hadoop's shuffle delivered a record that is no block")
-        if size:
-            yield RunId(first_piece, number, folded), exactly(size)
+        if first_piece == _END.first_piece:
+            return
+        yield RunId(first_piece, number, folded), exactly(size)
+    raise EOFError("Hadoop's shuffle ended early")

@@ -44,10 +44,13 @@
         absent: >-
           {{ [_data_dir] | product(_hadoop_accounts) | map('join', '/')
              + ['/etc/systemd/system'] | product(_units + ['nftables.service.d/hadoop.conf']) | map('join', '/')
-             + ['/usr/local/bin'] | product(_hadoop_commands) | map('join', '/')
-             + [_hadoop_home, _hadoop_dist_root, _hadoop_log_dir, _hadoop_conf_dir, _hadoop_firewall_file,
-                '/etc/profile.d/hadoop.sh', '/etc/sysusers.d/hadoop.conf', _hadoop_marker] }}
+             + _hadoop_owned + [_hadoop_dist_root, _hadoop_firewall_file, '/etc/sysusers.d/hadoop.conf', _hadoop_marker] }}
 
     - name: Make systemd forget the units
       ansible.builtin.systemd_service:
         daemon_reload: true
+
+    - name: Report the node as removed
+      ansible.builtin.set_stats:
+        data:
+          removed: ["{{ inventory_hostname }}"]

@@ -5,7 +5,8 @@
     executable: /bin/bash
   register: hadoop_client_classes
   changed_when: true
-  become: false
+  vars:
+    ansible_become: false
   when: inventory_hostname == _hadoop_gateway
 
 - name: Collect the classes of the job's containers

@@ -8,7 +8,8 @@
   failed_when: not hadoop_archive_file.stat.exists
   when: hadoop_archive_sha256 | length == 0
   delegate_to: localhost
-  become: false
+  vars:
+    ansible_become: false
   run_once: true
 
 - name: Find the nodes that lack this distribution  # noqa: run-once[task]

@@ -3,7 +3,8 @@
 - name: Gather facts
   ansible.builtin.setup:
     gather_subset: ["!all", "!min", distribution, hardware, network, platform, service_mgr, user]
-  become: false  # so that the user in the facts is the login
+  vars:
+    ansible_become: false  # so that the user in the facts is the login; the keyword would lose to an inventory
 
 - name: Inspect the node
   ansible.builtin.import_tasks: inspect.yml

@@ -7,6 +7,10 @@ _hadoop_marker: /etc/hadoop/node.json
 _hadoop_firewall_file: /etc/hadoop/firewall.nft
 _hadoop_log_dir: /var/log/hadoop
 _hadoop_commands: [hadoop, hdfs, yarn, mapred]
+# What someone else's software may have too. `up` refuses to take these over, since `destroy` deletes them.
+_hadoop_owned: >-
+  {{ ['/usr/local/bin'] | product(_hadoop_commands) | map('join', '/')
+     + [_hadoop_home, _hadoop_conf_dir, _hadoop_log_dir, '/etc/profile.d/hadoop.sh'] }}
 _hadoop_accounts: [hdfs, yarn, mapred]
 _hadoop_name_dir: "{{ hadoop_data_dir }}/hdfs/name"
 _hadoop_checkpoint_dir: "{{ hadoop_data_dir }}/hdfs/checkpoint"
