@@ -152,3 +152,21 @@ def test_a_folder_resumes_with_what_is_unchanged(
     assert link.carried < 12 * MB
     assert {entry.name: content(far, entry.path) for entry in far.list(f"{remote}/d")} == files
     assert [entry.name for entry in far.list(remote)] == ["d"]
+
+
+def test_a_copy_goes_on_after_some_files_were_put_in_place(tmp_path: Path) -> None:
+    class Interrupted(LocalStore):
+        def rename(self, source: str, target: str, *, replace: bool = False) -> None:
+            if target == f"{tmp_path}/to/c":
+                raise KeyboardInterrupt
+            super().rename(source, target, replace=replace)
+
+    files = {name: settled_file(tmp_path / name, 10) for name in "abc"}
+    placed = [(LOCAL.stat(f"{tmp_path}/{name}"), f"{tmp_path}/to/{name}") for name in files]
+    with pytest.raises(KeyboardInterrupt):
+        TreeCopy(LOCAL, Interrupted(), placed, overwrite=False).run(lambda _: None)
+    assert (tmp_path / "to/b").exists()
+
+    TreeCopy(LOCAL, LOCAL, placed, overwrite=False).run(lambda _: None)
+
+    assert {path.name: path.read_bytes() for path in (tmp_path / "to").iterdir()} == files

@@ -14,7 +14,7 @@ from mrctl.job.places import Place, missing_file, parse_place
 from mrctl.job.spec import JobSpec
 from mrctl.storage.local import LocalStore, is_special
 from mrctl.storage.store import Entry, Store
-from mrctl.storage.walk import glob, walk
+from mrctl.storage.walk import glob, is_hidden, walk
 from mrctl.task.compression import codec_of
 from mrctl.task.plan import Source
 from mrctl.units import MB
@@ -80,13 +80,9 @@ class Inputs:
             return store.show(entry.path) if place.in_hdfs else entry.path.removeprefix(f"{self._cwd}/")
 
         def hidden(entry: Entry) -> bool:
-            if (
-                entry.name.startswith(("_", "."))
-                and (entry.size or entry.is_dir)
-                and not is_litter(entry.name)
-            ):
+            if is_hidden(entry) and (entry.size or entry.is_dir) and not is_litter(entry.name):
                 self.skipped.append(shown(entry))
-            return entry.name.startswith(("_", "."))
+            return is_hidden(entry)
 
         if text == "-":
             yield self._spool(sys.stdin.fileno(), "stdin", "/dev/stdin")

@@ -13,6 +13,7 @@ from mrctl.job.events import Finished
 from mrctl.job.output import PART, Output, commit, stamp_of
 from mrctl.job.record import Record, lock_folder
 from mrctl.storage.local import LocalStore
+from mrctl.storage.sequence import read_in_order
 from mrctl.storage.store import Entry, Store
 from mrctl.storage.walk import walk
 from mrctl.task.compression import codec_of, unpack
@@ -20,7 +21,6 @@ from mrctl.units import MB
 from mrctl_cluster.errors import MrctlError, UnreachableError
 
 KEPT_RESULT_BYTES = 64 * MB  # a printed result up to this size stays with the job's record
-_READ_AHEAD = 8
 
 
 def check_still_there(store: Store, record: Record, finished: Finished) -> None:
@@ -64,7 +64,7 @@ def stream(store: Store, record: Record, result: str, watcher: Watcher) -> Itera
             watcher.add_bytes("result", len(chunk), total)
             yield chunk
 
-    for part, chunks in _opened(store, parts):
+    for part, chunks in read_in_order(store, parts):
         yield from unpack(counted(chunks), codec_of(part.name))
     if (
         result == record.parts_dir
@@ -121,19 +121,3 @@ def _download(store: Store, entries: list[Entry], result: str, folder: str, watc
     )
     for _, path in pairs:
         os.stat(path)  # nothing was removed in the meantime
-
-
-def _opened(store: Store, parts: list[Entry]) -> Iterator[tuple[Entry, Iterator[bytes]]]:
-    """Small parts are fetched ahead, so that many of them do not cost a round trip each."""
-    if len(parts) < 2:
-        yield from ((part, store.read(part.path)) for part in parts)
-        return
-    from concurrent.futures import ThreadPoolExecutor
-
-    def fetch(part: Entry) -> Iterator[bytes]:
-        return iter(list(store.read(part.path))) if part.size < MB else store.read(part.path)
-
-    with ThreadPoolExecutor(_READ_AHEAD) as pool:
-        for start in range(0, len(parts), 4 * _READ_AHEAD):
-            batch = parts[start : start + 4 * _READ_AHEAD]
-            yield from zip(batch, pool.map(fetch, batch))

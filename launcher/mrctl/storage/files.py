@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from mrctl.storage.parallel import run_all
 from mrctl.storage.paths import find, hdfs_path, is_within, place
+from mrctl.storage.sequence import read_in_order
 from mrctl.storage.store import Entry
-from mrctl.storage.walk import glob, walk
+from mrctl.storage.walk import glob, is_hidden, walk
 from mrctl.storage.webhdfs import WebHdfs
 from mrctl_cluster.errors import UsageError
 
@@ -43,9 +44,9 @@ def listing(hdfs: WebHdfs, patterns: Sequence[str], *, recursive: bool = False) 
 
 def contents(hdfs: WebHdfs, patterns: Sequence[str]) -> Iterator[bytes]:
     """The bytes of files, and of folders as a job reads them: without names that start with `_` or `.`."""
-    for entry in find_all(hdfs, patterns):
-        for file in walk(hdfs, entry, lambda found: found.name.startswith(("_", "."))):
-            yield from hdfs.read(file.path)
+    files = (file for entry in find_all(hdfs, patterns) for file in walk(hdfs, entry, is_hidden))
+    for _, chunks in read_in_order(hdfs, files):
+        yield from chunks
 
 
 def usage(hdfs: WebHdfs, patterns: Sequence[str], *, summarize: bool) -> list[Usage]:

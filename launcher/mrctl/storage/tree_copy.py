@@ -30,8 +30,11 @@ class TreeCopy:
         self._source = source
         self._target = target
         self._placed = placed
+        self._moved: dict[str, str] = {}  # what an interrupted run has put in place, with its versions
         self._overwrite = overwrite
         self._parent = posixpath.dirname(placed[0][1])
+        purpose = [socket.gethostname(), *((entry.path, path) for entry, path in placed)]
+        self._stage = partial_folder(self._parent, json.dumps(purpose))
         self._items: dict[str, Entry] = {}  # by their paths below the parent
         self.skipped: list[Entry] = []
         for root, path in placed:
@@ -46,16 +49,16 @@ class TreeCopy:
                 check_path(posixpath.join(self._parent, name))
         self._existing = self._check_targets()
         self.files = {name: entry for name, entry in self._items.items() if not entry.is_dir}
+        self._versions = {name: proven_version(entry) for name, entry in self.files.items()}
         self.size = sum(entry.size for entry in self.files.values())
 
     def run(self, on_bytes: Callable[[int], None]) -> None:
         source, target = self._source, self._target
-        if len(self._items) == len(self.files) <= 1:
+        if len(self._items) == len(self.files) <= 1 and not self._moved:
             pairs = [(entry, posixpath.join(self._parent, name)) for name, entry in self.files.items()]
             copy(source, target, pairs, on_bytes=on_bytes, replace=self._overwrite)
             return
-        purpose = [socket.gethostname(), *((entry.path, path) for entry, path in self._placed)]
-        stage = partial_folder(self._parent, json.dumps(purpose))
+        stage = self._stage
         arrived = self._prepare(stage)
         on_bytes(sum(self.files[name].size for name in arrived))
         filled = {posixpath.dirname(name) for name in self._items}
@@ -68,6 +71,7 @@ class TreeCopy:
         if isinstance(target, WebHdfs):
             pairs = send_small(source, target, pairs, on_bytes)
         copy(source, target, pairs, on_bytes=on_bytes, replace=True)
+        target.write(f"{stage}/complete.json", [json.dumps({**self._moved, **self._versions}).encode()])
         for name, entry in self._items.items():
             folder = posixpath.dirname(name)
             if (not folder or folder in self._existing) and not (entry.is_dir and name in self._existing):
@@ -81,6 +85,7 @@ class TreeCopy:
         roots = [(posixpath.basename(path), target.stat(path)) for _, path in self._placed]
         pending = [(name, found) for name, found in roots if found and name in self._items]
         existing = set()
+        complete = _read_versions(target, f"{self._stage}/complete.json") if pending else {}
         while pending:
             name, found = pending.pop()
             existing.add(name)
@@ -92,6 +97,13 @@ class TreeCopy:
             if found.is_dir:
                 children = ((f"{name}/{child.name}", child) for child in target.list(found.path))
                 pending.extend(child for child in children if child[0] in self._items)
+            elif (
+                complete.get(name) == proven_version(self._items[name])
+                and found.size == self._items[name].size
+                and not target.stat(f"{self._stage}/files/{name}")
+            ):
+                self._moved[name] = complete[name]
+                del self._items[name]
             elif not self._overwrite:
                 raise UsageError(
                     f"{target.show(found.path)} already exists",
@@ -102,13 +114,10 @@ class TreeCopy:
     def _prepare(self, stage: str) -> set[str]:
         """Clear the stage of all that is out of date. Returns the files that need not be copied again."""
         target, manifest = self._target, f"{stage}/versions.json"
-        versions = {name: proven_version(entry) for name, entry in self.files.items()}
+        versions = self._versions
         arrived = set()
         if staged := target.stat(f"{stage}/files"):
-            try:
-                before = json.loads(b"".join(target.read(manifest)))
-            except (FileNotFoundError, ValueError):
-                before = {}
+            before = _read_versions(target, manifest)
             resumable = {partial_folder(*posixpath.split(f"{staged.path}/{name}")) for name in self.files}
             for entry in list(walk(target, staged, lambda found: found.path in resumable, folders=True))[1:]:
                 name = entry.path[len(staged.path) + 1 :]
@@ -122,3 +131,10 @@ class TreeCopy:
             target.mkdir(stage)
         target.write(manifest, [json.dumps(versions).encode()])
         return arrived
+
+
+def _read_versions(store: Store, path: str) -> dict[str, str]:
+    try:
+        return dict(json.loads(b"".join(store.read(path))))
+    except (FileNotFoundError, ValueError):
+        return {}

@@ -63,6 +63,11 @@ def walk(
             trail.append((found.version, store.list(found.path)))
 
 
+def is_hidden(entry: Entry) -> bool:
+    """To a job that reads the folder around it."""
+    return entry.name.startswith(("_", "."))
+
+
 def _expand_braces(pattern: str) -> Iterator[str]:
     braces = _BRACES.search(pattern)
     if not braces:

@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from mrctl.hadoop.submit import QUICK_JVM, SHORT_WAITS
-from mrctl.storage.store import Entry, Store
-from mrctl.storage.walk import glob, walk
+from mrctl.storage.store import Store
+from mrctl.storage.walk import glob, is_hidden, walk
 from mrctl.streaming.spec import StreamingSpec
 from mrctl.task.compression import codec_of
 from mrctl.units import KB, MB
@@ -80,7 +80,7 @@ def small_input_bytes(hdfs: Store, spec: StreamingSpec) -> int | None:
         entries = glob(hdfs, pattern) if pattern.startswith("/") else []
         if not entries:
             return None
-        for file in (file for entry in entries for file in walk(hdfs, entry, _is_hidden)):
+        for file in (file for entry in entries for file in walk(hdfs, entry, is_hidden)):
             size += file.size * (_UNPACKS_TO if codec_of(file.name) else 1)
             files += 1
             if size > SMALL_BYTES or files > _SMALL_FILES:
@@ -150,7 +150,3 @@ def _may_share_a_jvm(spec: StreamingSpec, settings: Settings) -> bool:
 
 def _sets(settings: Settings, pattern: str) -> bool:
     return any(re.search(pattern, name) for name in settings.user)
-
-
-def _is_hidden(entry: Entry) -> bool:
-    return entry.name.startswith(("_", "."))
