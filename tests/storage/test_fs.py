@@ -137,3 +137,12 @@ def test_without_a_cluster(mrctl: Mrctl) -> None:
     result = mrctl("fs", "ls")
     assert result.returncode == 2
     assert "mrctl cluster up" in result.stderr
+
+
+def test_cat_keeps_many_small_files_in_order(on_cluster, remote: str, tmp_path: Path) -> None:
+    (tmp_path / "many").mkdir()
+    for n in range(80):
+        (tmp_path / f"many/{n:02} 100%+é").write_text(f"{n}\n" * (n % 7))
+    assert on_cluster("fs", "put", "many", f"{remote}/many").returncode == 0
+    printed = on_cluster("fs", "cat", f"{remote}/many").stdout.decode()
+    assert printed == "".join(f"{n}\n" * (n % 7) for n in range(80))

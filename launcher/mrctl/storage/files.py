@@ -64,7 +64,8 @@ def usage(hdfs: WebHdfs, patterns: Sequence[str], *, summarize: bool) -> list[Us
 def move(hdfs: WebHdfs, patterns: Sequence[str], target: str, *, overwrite: bool) -> None:
     entries = _outermost(find_all(hdfs, patterns))
     moves = place(hdfs, entries, hdfs_path(target, hdfs.home), into=target.endswith("/"))
-    for entry, path in moves:
+
+    def check(entry: Entry, path: str) -> None:
         _refuse_vital(hdfs, entry, "moved")
         if is_within(path, entry.path):
             raise UsageError(
@@ -77,9 +78,11 @@ def move(hdfs: WebHdfs, patterns: Sequence[str], target: str, *, overwrite: bool
             raise UsageError(
                 f"{hdfs.show(path)} already exists", next_step=f"{advice}, or name another target"
             )
+
+    run_all((partial(check, *move) for move in moves), _REQUESTS_AT_ONCE, threading.Event())
     hdfs.mkdir(posixpath.dirname(moves[0][1]))
-    for entry, path in moves:
-        hdfs.rename(entry.path, path, replace=overwrite)
+    renames = (partial(hdfs.rename, entry.path, path, replace=overwrite) for entry, path in moves)
+    run_all(renames, _REQUESTS_AT_ONCE, threading.Event())
 
 
 def remove(

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from mrctl.storage.store import Entry, Store
+from mrctl.storage.webhdfs import WebHdfs
 from mrctl.units import MB
 
 _AT_ONCE = 8
@@ -16,7 +17,9 @@ def read_in_order(store: Store, files: Iterable[Entry]) -> Iterator[tuple[Entry,
     """Small files are fetched ahead, so that they do not cost their round trips one after another."""
 
     def fetch(file: Entry) -> Iterator[bytes]:
-        return iter(list(store.read(file.path))) if file.size < MB else store.read(file.path)
+        if isinstance(store, WebHdfs) and 0 < file.size < MB:
+            return iter([store.read_small(file)])
+        return store.read(file.path)
 
     rest = iter(files)
     while batch := list(islice(rest, _BATCH)):

@@ -42,7 +42,9 @@ class WebHdfs:
         self._user = user
         self._http = http or Http()
         self._home = home or f"/user/{user}"
-        self._routes: deque[tuple[str, str]] = deque(maxlen=_ROUTES)  # DataNode and query
+        self._routes: dict[str, deque[tuple[str, str]]] = {
+            op: deque(maxlen=_ROUTES) for op in ("CREATE", "OPEN")
+        }  # DataNode and query
         self._turns = itertools.count()
         self._failed: dict[str, tuple[str, float]] = {}  # DataNode's web address -> its IP address, and when
 
@@ -134,16 +136,28 @@ class WebHdfs:
 
     def create_unchecked(self, path: str, data: bytes) -> None:
         """Write a new file, mostly along an earlier redirect. The caller checks its length."""
-        check_path(path)
-        turn = next(self._turns)
-        if turn % _REDIRECT_EVERY == 0 or len(self._routes) < _ROUTES:
-            datanode, target = self._locate("PUT", path, "CREATE", overwrite="false", permission="600")
-            self._routes.append((datanode, target.partition("?")[2]))
-        else:
-            datanode, query = self._routes[turn % _ROUTES]
-            target = f"/webhdfs/v1{quote(path)}?{query}"
+        datanode, target = self._route("PUT", path, "CREATE", overwrite="false", permission="600")
         with self._about(path):
             self._http.upload("PUT", datanode, target, [data])
+
+    def read_small(self, file: Entry) -> bytes:
+        """A whole file, mostly along an earlier redirect. At any trouble, `read` takes over."""
+        with suppress(MrctlError):
+            data = b"".join(self._http.download(*self._route("GET", file.path, "OPEN")))
+            if len(data) == file.size:
+                return data
+        return b"".join(self.read(file.path))
+
+    def _route(self, method: str, path: str, op: str, **params: str) -> tuple[str, str]:
+        """Any DataNode serves any path, so the NameNode need not be asked for each of many files."""
+        check_path(path)
+        turn, routes = next(self._turns), self._routes[op]
+        if turn % _REDIRECT_EVERY == 0 or len(routes) < _ROUTES:
+            datanode, target = self._locate(method, path, op, **params)
+            routes.append((datanode, target.partition("?")[2]))
+            return datanode, target
+        datanode, query = routes[turn % _ROUTES]
+        return datanode, f"/webhdfs/v1{quote(path)}?{query}"
 
     def mkdir(self, path: str, mode: int | None = None) -> None:
         try:
