@@ -26,6 +26,7 @@ from mrctl.job.tally import Tally
 from mrctl.task.monitor import OWN_GROUP, STATUS_COUNT
 from mrctl.task.plan import PLAN_FILE, Plan, Site
 from mrctl.task.shuffle import PARTITION_BYTES
+from mrctl.units import MB
 from mrctl_cluster.errors import MrctlError
 
 BUNDLE = "bundle.tar"  # in the job's folder
@@ -76,7 +77,9 @@ class ClusterWork:
             parts_dir=record.parts_dir,
             reports_dir=f"{record.work_dir}/reports",
         )
-        _complete_bundle(f"{folder.path}/{BUNDLE}", pickle.dumps((self.plan, site)))
+        # YARN would stop such a script too, but later, and a master that dies with it may never say why.
+        limited = self.plan._replace(memory_limit=self.plan.memory_limit or sizing.task_mb * MB)
+        _complete_bundle(f"{folder.path}/{BUNDLE}", pickle.dumps((limited, site)))
         hdfs.mkdir(site.reports_dir)
         hdfs.write(f"{record.work_dir}/tasks", [b"".join(b"%d\n" % n for n in range(len(site.maps)))])
         open_parts(hdfs, record)
@@ -91,8 +94,9 @@ class ClusterWork:
             return follow(yarn, application, folder, _Observer(yarn, tally, folder))
 
         application = attempt(sizing)
-        if sizing.uber and tally.last_fault and not tally.complete:
-            folder.emit(Note(f"{tally.last_fault.what}; trying again"))
+        if sizing.uber and not tally.complete and (tally.last_fault or application.state == "FINISHED"):
+            cause = tally.last_fault.what if tally.last_fault else "the task was stopped from outside"
+            folder.emit(Note(f"{cause}; trying again"))
             application = attempt(size_job(self.plan, nodes, may_uber=False))
         if not tally.complete:
             raise tally.last_fault or _hadoop_failure(yarn, application)
