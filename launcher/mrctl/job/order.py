@@ -23,14 +23,14 @@ _OPTION = re.compile(
 )
 
 
-def order_of(spec: JobSpec, unpacked_bytes: int) -> Order:
+def order_of(spec: JobSpec, checked_sort_args: tuple[str, ...], unpacked_bytes: int) -> Order:
     if spec.reducer is None:
         return Order(0)
     if isinstance(spec.reducers, str):  # by the input alone, so that both engines make the same parts
         reducers = min(math.ceil(unpacked_bytes / _BYTES_PER_REDUCER) or 1, _MAX_AUTO_REDUCERS)
     else:
         reducers = spec.reducers or 1
-    return Order(reducers, os.fsencode(spec.separator), spec.key_fields, sort_args(spec))
+    return Order(reducers, os.fsencode(spec.separator), spec.key_fields, checked_sort_args)
 
 
 def sort_args(spec: JobSpec) -> tuple[str, ...]:

@@ -43,7 +43,7 @@ class Prepared:
 
 def prepare(spec: JobSpec, engine: Engine, scratch: Scratch) -> Prepared:
     spec = apply_settings(spec)
-    sort_args(spec)
+    checked_sort_args = sort_args(spec)  # before piped input is read
     shipment = Shipment(spec.cwd)
     for text in spec.files:
         shipment.add_file(text)
@@ -67,7 +67,7 @@ def prepare(spec: JobSpec, engine: Engine, scratch: Scratch) -> Prepared:
         combiner=combiner,
         reducer=reducer,
         pieces=cut(sources, spec, inputs.store_of),
-        order=order_of(spec, unpacked_bytes(sources)),
+        order=order_of(spec, checked_sort_args, unpacked_bytes(sources)),
         layout=layout,
         env={**_time_zone(), **as_variables(spec.settings), **spec.env},
         skip_header=spec.skip_header,
