@@ -4,7 +4,7 @@ from werkzeug.test import Client
 
 from mrctl.web.guard import Guard
 
-OWN = "http://127.0.0.1:7000"
+OWN = "http://localhost"
 
 
 @Request.application
@@ -20,18 +20,18 @@ def guard():
 @pytest.fixture
 def admitted(guard):
     client = Client(guard)
-    return client, client.get(f"{OWN}/?token={guard.token}").location
+    return client, client.get(f"/?token={guard.token}").location
 
 
 def test_the_token_is_traded_for_a_cookie_that_no_other_port_gets(guard):
     client = Client(guard)
-    answer = client.get(f"{OWN}/jobs?q=a+b&token={guard.token}")
+    answer = client.get(f"/jobs?q=a+b&token={guard.token}")
 
     base = answer.location.removesuffix("/jobs?q=a+b")
     assert (answer.status_code, len(base)) == (303, 13)
     assert guard.token not in str(answer.headers)
     assert f"HttpOnly; Path={base}/;" in answer.headers["Set-Cookie"]
-    page = client.get(OWN + answer.location)
+    page = client.get(answer.location)
     assert page.text == f"{base} /jobs {{}}"
     assert "default-src 'none'" in page.headers["Content-Security-Policy"]
 
@@ -39,7 +39,7 @@ def test_the_token_is_traded_for_a_cookie_that_no_other_port_gets(guard):
 @pytest.mark.parametrize("query", ["", "?token=", "?token=wrong", "?token=%C3%A9%FF"])
 def test_no_page_without_the_token(guard, admitted, query):
     for path in ("/", admitted[1]):
-        assert Client(guard).get(OWN + path + query).status_code == 403
+        assert Client(guard).get(path + query).status_code == 403
 
 
 @pytest.mark.parametrize(
@@ -52,20 +52,20 @@ def test_no_page_without_the_token(guard, admitted, query):
         ("GET", {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}, 200),
         ("POST", {}, 403),
         ("POST", {"Origin": "null"}, 403),
-        ("POST", {"Origin": "http://127.0.0.1:7001"}, 403),
+        ("POST", {"Origin": "http://localhost:7001"}, 403),
         ("POST", {"Origin": OWN}, 200),
     ],
 )
 def test_hosts_and_origins(admitted, method, headers, status):
     client, home = admitted
-    assert client.open(OWN + home, method=method, headers=headers).status_code == status
+    assert client.open(home, method=method, headers=headers).status_code == status
 
 
 def test_the_token_opens_nothing_under_a_foreign_name(guard):
-    assert Client(guard).get(f"http://example.test:7000/?token={guard.token}").status_code == 403
+    assert Client(guard).get(f"/?token={guard.token}", base_url="http://example.test").status_code == 403
 
 
 def test_at_the_root_the_redirect_stays_on_this_host():
     guard = Guard(echo, at_root=True)
-    answer = Client(guard).get(f"{OWN}/%2Fexample.test/%5Ca?token={guard.token}")
+    answer = Client(guard).get(f"/%2Fexample.test/%5Ca?token={guard.token}")
     assert answer.location == "/example.test/%5Ca"
