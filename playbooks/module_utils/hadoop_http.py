@@ -5,12 +5,13 @@ import json
 import time
 import urllib.request
 
+CSRF_HEADERS = {"Proxy-Hadoop-Client": "mrctl"}
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 def call(address, path, method="GET"):
     request = urllib.request.Request(
-        f"http://{address}{path}", method=method, headers={"Accept": "application/json"}
+        f"http://{address}{path}", method=method, headers={"Accept": "application/json", **CSRF_HEADERS}
     )
     with _DIRECT.open(request, timeout=30) as reply:
         return json.loads(reply.read() or "{}")

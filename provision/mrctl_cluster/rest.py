@@ -22,6 +22,8 @@ CONNECT_TIMEOUT_S = 10.0
 STALL_TIMEOUT_S = 120.0  # longer than a DataNode waits for a silent peer before it turns to another
 CHUNK_BYTES = 1 << 17  # a larger buffer would be mapped anew for each read, and fault on every page
 CHECK_CLUSTER = "see which services are up with `mrctl cluster status`"
+# What Hadoop's filter against forged requests asks for: by default, and on a cluster that mrctl built.
+CSRF_HEADERS = {"X-XSRF-HEADER": "mrctl", "Proxy-Hadoop-Client": "mrctl"}
 
 
 class Socket(Protocol):
@@ -198,8 +200,8 @@ def _head(
     query = urlencode({k: v for k, v in (params or {}).items() if v is not None}, quote_via=quote)
     if query:
         target += ("&" if "?" in target else "?") + query
-    lines = [f"{method} {target} HTTP/1.1", f"Host: {address}", "User-Agent: mrctl", "X-XSRF-HEADER: mrctl"]
-    lines += [f"{name}: {value}" for name, value in headers.items()]
+    lines = [f"{method} {target} HTTP/1.1", f"Host: {address}", "User-Agent: mrctl"]
+    lines += [f"{name}: {value}" for name, value in {**CSRF_HEADERS, **headers}.items()]
     return "\r\n".join([*lines, "", ""]).encode()
 
 

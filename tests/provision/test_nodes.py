@@ -31,7 +31,7 @@ def test_services_run_under_their_own_accounts(node, name):
 @on_every_node
 def test_languages(node, name):
     expected = {
-        "javac -version": "javac 17",
+        "javac -version": "javac 17" if node(name).system_info.codename == "bookworm" else "javac 21",
         "python --version": "Python 3",
         "perl -e 'print 6 * 7'": "42",
         "php -r 'echo 6 * 7;'": "42",

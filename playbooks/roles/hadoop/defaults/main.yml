@@ -2,7 +2,8 @@
 # meta/argument_specs.yml describes each of these.
 hadoop_archive_sha256: ""
 hadoop_cluster_id: ""
-hadoop_java_version: 17
+hadoop_java_version: >-
+  {{ 21 if ansible_facts['distribution'] == 'Debian' and ansible_facts['distribution_major_version'] != '12' else 17 }}
 hadoop_data_dir: /var/lib/hadoop
 
 hadoop_address: >-
