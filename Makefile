@@ -9,14 +9,18 @@ LAB_PACKAGES := debootstrap iproute2 openssh-client socat systemd-container util
 JOB_PACKAGES := bzip2 gawk gcc libc6-dev perl php-cli procps r-base-core ruby zstd
 PACKAGES := $(LAB_PACKAGES) $(JOB_PACKAGES)
 
-.PHONY: example test lint benchmark packages
+.PHONY: example test test-long lint benchmark packages
 
 example: .venv/.installed
 	@$(BIN)/mrctl run --local --mapper examples/wordcount/mapper.py --reducer examples/wordcount/reducer.py --input examples/wordcount/text
 
 # The lab's hosts are containers, which takes root.
 test: packages .venv/.installed-dev
-	$(AS_ROOT) env PYTHONDONTWRITEBYTECODE=1 $(BIN)/pytest $(PYTEST_ARGS)
+	$(AS_ROOT) env PYTHONDONTWRITEBYTECODE=1 $(BIN)/pytest -m 'not long' $(PYTEST_ARGS)
+
+test-long: PACKAGES += docker.io vagrant
+test-long: packages .venv/.installed-dev
+	$(AS_ROOT) env PYTHONDONTWRITEBYTECODE=1 $(BIN)/pytest -m long $(PYTEST_ARGS)
 
 benchmark: PACKAGES += dict-gcide time
 benchmark: packages .venv/.installed-dev

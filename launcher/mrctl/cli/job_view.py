@@ -1,49 +1,13 @@
-"""A job as `--json` reports it. The human views are drawn from the same document."""
+"""Jobs and their events as text for a terminal."""
 
 from __future__ import annotations
 
 import shlex
-from datetime import datetime
 from typing import Any
 
-from mrctl.job.engine import Engine, Job
 from mrctl.job.events import RUNNING, Finished, Progress, Submitted, TaskEnded, decode
+from mrctl.job.view import timestamp
 from mrctl.units import show_seconds
-
-
-def timestamp(seconds: float) -> str:
-    return datetime.fromtimestamp(seconds).astimezone().isoformat(timespec="seconds")
-
-
-def job_document(engine: Engine, job: Job) -> dict[str, Any]:
-    record, finished = job.record, job.finished
-    progress = job.latest.get("progress", {})
-    output = record.deliver_to.path if record.deliver_to else None
-    if record.output:
-        output = engine.store.show((finished and finished.result) or record.output.path)
-    elif record.kind == "streaming":
-        output = record.spec["output"]
-    spec = dict(record.spec)
-    if "env" in spec:
-        spec["env"] = dict.fromkeys(spec["env"], "(hidden)")
-    return {
-        "id": record.id,
-        "name": record.name,
-        "kind": record.kind,
-        "cluster": engine.cluster,
-        "application_id": job.latest.get("submitted", {}).get("application_id"),
-        "state": job.state,
-        "started": timestamp(record.created),
-        "seconds": finished.seconds if finished else None,
-        "progress": {"map": progress.get("map", 0), "reduce": progress.get("reduce")},
-        "status": job.latest.get("status", {}).get("text"),
-        "output": output,
-        "counters": finished.counters if finished else {},
-        "error": finished
-        and finished.error
-        and {k: finished.error[k] for k in ("what", "where", "next_step", "detail")},
-        "spec": spec,
-    }
 
 
 def job_rows(documents: list[dict[str, Any]]) -> list[tuple[str, ...]]:
@@ -65,7 +29,7 @@ def job_details(document: dict[str, Any]) -> list[tuple[str, str]]:
         "application": document["application_id"],
         "started": _clock(document["started"]),
         "time": _time(document),
-        **{name: spec.get(name) for name in ("cwd", "mapper", "combiner", "reducer")},
+        **{name: spec.get(name) for name in ("cwd", "program", "jar", "mapper", "combiner", "reducer")},
         "input": shlex.join(spec.get("inputs", ())),
         "output": document["output"] or "stdout",
     }

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mrctl.cli.options import AcceptKeysFlag, ClusterOption, DetachFlag, JsonFlag, LocalFlag, YesFlag
-from mrctl.cli.output import printable, say, show_error, show_json, show_table
+from mrctl.cli.output import printable, say, show_bytes, show_error, show_json, show_table
 from mrctl_cluster.errors import MrctlError, UsageError
 
 if TYPE_CHECKING:
@@ -40,8 +40,9 @@ def list_jobs(
 ) -> None:
     """List your jobs, the newest first."""
     from mrctl.cli.engines import open_engines
-    from mrctl.cli.job_view import job_document, job_rows
+    from mrctl.cli.job_view import job_rows
     from mrctl.job.lookup import all_jobs
+    from mrctl.job.view import job_document
 
     with open_engines(cluster, local, accept_new_host_keys) as engines:
         documents = [job_document(*pair) for pair in all_jobs(engines, None, limit or None, say)]
@@ -56,17 +57,21 @@ def list_jobs(
 @app.command()
 def show(
     job: JobArgument = "@",
+    with_env: Annotated[
+        bool, typer.Option("--with-env", help="With --json: the values of --env too.")
+    ] = False,
     cluster: ClusterOption = None,
     local: LocalFlag = False,
     accept_new_host_keys: AcceptKeysFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Show what a job is, how it stands, and why it failed."""
-    from mrctl.cli.job_view import job_details, job_document
+    from mrctl.cli.job_view import job_details
     from mrctl.job.events import error_from
+    from mrctl.job.view import job_document
 
     with _found(job, cluster, local, accept_new_host_keys) as (engine, found):
-        document = job_document(engine, found)
+        document = job_document(engine, found, with_secrets=with_env)
     if as_json:
         show_json(document)
         return
@@ -176,6 +181,33 @@ def counters(
         show_table(
             [(g, name, f"{n:,}") for g, group in groups.items() for name, n in group.items()], right=[2]
         )
+
+
+@app.command()
+def oob(
+    job: JobArgument = "@",
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Print this one.")] = None,
+    cluster: ClusterOption = None,
+    local: LocalFlag = False,
+    accept_new_host_keys: AcceptKeysFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """List the side results that a job's scripts saved in $MRCTL_OOB, or print one."""
+    from mrctl.job.side_results import list_side_results, read_side_result
+    from mrctl.units import show_size
+
+    with _found(job, cluster, local, accept_new_host_keys) as (engine, found):
+        found.ended()
+        if name is not None:
+            show_bytes(read_side_result(engine, found.record.id, name))
+            return
+        sizes = list_side_results(engine, found.record.id)
+    if as_json:
+        show_json([{"name": name, "size": size} for name, size in sizes.items()])
+    elif sizes:
+        show_table([(name, show_size(size)) for name, size in sizes.items()], right=[1])
+    else:
+        say(f"job {found.record.id} has no side results")
 
 
 @app.command()

@@ -7,11 +7,12 @@ from typing import Annotated
 import typer
 
 from mrctl.cli import cluster, fs, jobs, run, streaming
+from mrctl.cli.job_options import JobCommand
 from mrctl.cli.output import show_error
 from mrctl_cluster.errors import MrctlError, from_os_error
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
-app.command(cls=run.RunCommand, epilog=run.EXAMPLE)(run.run)
+app.command(cls=JobCommand, epilog=run.EXAMPLE)(run.run)
 app.command(cls=streaming.StreamingCommand)(streaming.streaming)
 app.add_typer(cluster.app, name="cluster")
 app.add_typer(fs.app, name="fs")

@@ -1,9 +1,10 @@
 """Printing: data goes to stdout, all else to stderr."""
 
 import json
+import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from mrctl_cluster.errors import MrctlError
 
@@ -26,6 +27,14 @@ def show_error(error: MrctlError) -> None:
     if error.where:
         say(f"  where: {error.where}")
     say(f"  next:  {error.next_step}")
+
+
+def show_bytes(chunks: Iterable[bytes]) -> None:
+    try:
+        sys.stdout.buffer.writelines(chunks)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:  # its reader, such as head, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def show_json(document: object) -> None:

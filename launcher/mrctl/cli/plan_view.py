@@ -5,25 +5,23 @@ import shlex
 from mrctl.cli.output import show_json, show_table
 from mrctl.job.engine import Engine
 from mrctl.job.prepare import Prepared
-from mrctl.task.plan import Command, Stage
+from mrctl.task.plan import Command, Plan, Stage
 from mrctl.units import plural, show_size
 
 
 def show_plan(job: Prepared, engine: Engine, *, as_json: bool) -> None:
-    plan = job.plan
-    sort = shlex.join(["LC_ALL=C", "sort", *plan.order.sort_args]).replace("'\t'", r"$'\t'")
-    steps = [_text(plan.mapper)]
-    for command in filter(None, (plan.combiner, plan.reducer)):
-        steps += (sort, _text(command))
+    plans = [step.plan for step in job.steps]
+    pipeline = "; ".join(map(_pipeline, plans))
+    calls, reducers = sum(len(plan.pieces) for plan in plans), plans[-1].order.reducers
     size = sum(source.size for source in job.sources)
     if as_json:
         document = {
             "cluster": engine.cluster,
-            "pipeline": " | ".join(steps),
+            "pipeline": pipeline,
             "input_files": len(job.sources),
             "input_bytes": size,
-            "mapper_calls": len(plan.pieces),
-            "reducers": plan.order.reducers,
+            "mapper_calls": calls,
+            "reducers": reducers,
             "shipped": job.shipped,
             "output": job.place and str(job.place),
         }
@@ -32,13 +30,21 @@ def show_plan(job: Prepared, engine: Engine, *, as_json: bool) -> None:
     replaces = " (replaces an earlier output)" if job.output and job.output.replaces else ""
     show_table(
         [
-            ("pipeline", " | ".join(steps)),
+            ("pipeline", pipeline),
             ("input", f"{plural(len(job.sources), 'file')}, {show_size(size)}"),
-            ("tasks", f"{plural(len(plan.pieces), 'mapper call')}, {plural(plan.order.reducers, 'reducer')}"),
+            ("tasks", f"{plural(calls, 'mapper call')}, {plural(reducers, 'reducer')}"),
             ("shipped", shlex.join(job.shipped) or "nothing"),
             ("output", f"{job.place or 'stdout'}{replaces}"),
         ]
     )
+
+
+def _pipeline(plan: Plan) -> str:
+    sort = shlex.join(["LC_ALL=C", "sort", *plan.order.sort_args]).replace("'\t'", r"$'\t'")
+    filters = [_text(plan.mapper)]
+    for command in filter(None, (plan.combiner, plan.reducer)):
+        filters += (sort, _text(command))
+    return " | ".join(filters)
 
 
 def _text(command: Command) -> str:

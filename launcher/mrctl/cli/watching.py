@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import signal
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -12,13 +11,13 @@ from contextlib import ExitStack, contextmanager
 import typer
 
 from mrctl.cli import progress
-from mrctl.cli.job_view import job_document
-from mrctl.cli.output import show_json
+from mrctl.cli.output import show_bytes, show_json
 from mrctl.job.engine import Engine
 from mrctl.job.events import KILLED, Finished, error_from
 from mrctl.job.launch import JobInterrupted, wait_or_kill
 from mrctl.job.record import Record
 from mrctl.job.results import deliver, stream
+from mrctl.job.view import job_document
 from mrctl.storage.store import Store
 from mrctl.task.monitor import OWN_GROUP
 from mrctl.units import plural, show_seconds
@@ -109,11 +108,7 @@ def conclude(engine: Engine, record: Record, finished: Finished, shown: Screen, 
 
 def print_result(store: Store, record: Record, result: str, shown: Screen) -> None:
     shown.muted = not os.path.isfile("/dev/stdout")  # bars would mix with the lines, or with a pager
-    try:
-        sys.stdout.buffer.writelines(stream(store, record, result, shown))
-        sys.stdout.buffer.flush()
-    except BrokenPipeError:  # its reader, such as head, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    show_bytes(stream(store, record, result, shown))
 
 
 def _hand_over(engine: Engine, record: Record, result: str, shown: Screen, *, printing: bool) -> str:
@@ -140,7 +135,8 @@ def _summarise(record: Record, finished: Finished, place: str, shown: Screen) ->
     users = [
         f"  {group}: {name} = {count:,}"
         for group, counters in finished.counters.items()
-        if group != OWN_GROUP and not group.startswith(("org.apache.hadoop.", "Shuffle Errors"))
+        if group != OWN_GROUP
+        and not group.startswith((f"{OWN_GROUP} step ", "org.apache.hadoop.", "Shuffle Errors"))
         for name, count in counters.items()
     ]
     for line in users[:_SHOWN_COUNTERS]:

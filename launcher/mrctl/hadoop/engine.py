@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import tarfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -16,10 +16,10 @@ from mrctl.job.engine import Engine, Watcher
 from mrctl.job.ledger import Document
 from mrctl.job.record import Record
 from mrctl.job.scratch import Scratch
-from mrctl.job.spec import JobSpec
+from mrctl.job.steps import PlannedStep
 from mrctl.storage.local import LocalStore
 from mrctl.storage.session import Session
-from mrctl.task.plan import Plan
+from mrctl.task.plan import Source
 from mrctl.units import show_size
 from mrctl_cluster.errors import UnreachableError
 
@@ -47,23 +47,28 @@ class HadoopEngine(Engine):
     def folders(self, job_id: str, scratch: Scratch) -> tuple[str, str]:
         return f"{self.hdfs_home}/.mrctl/work/{job_id}", f"{self.hdfs_home}/.mrctl/results/{job_id}"
 
-    def stage(self, plan: Plan, watcher: Watcher, before_upload: Callable[[int], None]) -> Plan:
+    def stage(
+        self, sources: Sequence[Source], watcher: Watcher, before_upload: Callable[[int], None]
+    ) -> dict[Source, Source]:
         from mrctl.hadoop.staging import Staging
 
-        staging = Staging(plan, self.store, self.access.inputs_dir)
+        staging = Staging(sources, self.store, self.access.inputs_dir)
         missing = staging.survey(partial(watcher.add_bytes, "read", total=staging.total_bytes))
         before_upload(missing)
         if staging.total_bytes and not missing:
             watcher.say(f"the input ({show_size(staging.total_bytes)}) is on the cluster already")
         return staging.upload(partial(watcher.add_bytes, "upload", total=missing))
 
-    def start(self, record: Record, spec: JobSpec, plan: Plan, scratch: Scratch, *, detached: bool) -> None:
+    def start(
+        self, record: Record, steps: Sequence[PlannedStep], scratch: Scratch, *, detached: bool
+    ) -> None:
+        from mrctl.hadoop.janitor import store_of
         from mrctl.hadoop.work import ClusterWork
+        from mrctl.job.chain import work_of
 
-        staged = {p.source.path for p in plan.pieces if p.source.path.startswith(self.access.inputs_dir)}
-        self.start_work(
-            replace(record, staged=sorted(staged)), ClusterWork(plan, spec.settings, spec.queue), scratch
-        )
+        paths = {piece.source.path for step in steps for piece in step.plan.pieces}
+        staged = sorted(path for path in paths if path.startswith(self.access.inputs_dir))
+        self.start_work(replace(record, staged=staged), work_of(steps, ClusterWork, store_of), scratch)
 
     def start_work(self, record: Record, work: Work, scratch: Scratch) -> None:
         """The driver finds what is in the scratch's bundle as a tar file in the job's folder."""

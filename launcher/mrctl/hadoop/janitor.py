@@ -22,12 +22,16 @@ _SPARED_S = 3600  # a job that is still uploading has no record yet to speak for
 _WIND_UP_S = 30
 
 
+def store_of(record: Record) -> Store:
+    return Access(**record.access).hdfs()
+
+
 class ClusterJanitor:
     def __init__(self, access: Access) -> None:
         self._access = access
 
     def store(self, record: Record) -> Store:
-        return Access(**record.access).hdfs()
+        return store_of(record)
 
     def stop(self, folder: JobFolder, succeeded: bool) -> None:
         access = Access(**folder.record.access)

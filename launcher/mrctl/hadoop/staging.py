@@ -16,7 +16,7 @@ from typing import cast
 from mrctl.storage.local import LocalStore
 from mrctl.storage.store import Entry, Store
 from mrctl.storage.transfer import copy
-from mrctl.task.plan import Plan, Source
+from mrctl.task.plan import Source
 from mrctl.units import MB
 from mrctl_cluster.errors import MrctlError, UnreachableError
 
@@ -90,11 +90,10 @@ class _PackStore:
 
 
 class Staging:
-    def __init__(self, plan: Plan, hdfs: Store, folder: str) -> None:
-        self.plan = plan
+    def __init__(self, sources: Sequence[Source], hdfs: Store, folder: str) -> None:
         self._hdfs = hdfs
         self._folder = folder
-        local = dict.fromkeys(piece.source for piece in plan.pieces if not piece.source.in_hdfs)
+        local = dict.fromkeys(source for source in sources if not source.in_hdfs)
         self._packs = _packed([source for source in local if source.size])
         self.total_bytes = sum(pack.size for pack in self._packs)
 
@@ -104,8 +103,8 @@ class Staging:
             list(pool.map(lambda pack: pack.measure(on_bytes), self._packs))
         return sum(pack.size for pack in self._missing())
 
-    def upload(self, on_bytes: Callable[[int], None]) -> Plan:
-        """Returns the plan with its input in HDFS."""
+    def upload(self, on_bytes: Callable[[int], None]) -> dict[Source, Source]:
+        """Returns each file's place in HDFS."""
         try:
             self._send(self._missing(), on_bytes)
         except UnreachableError:
@@ -123,8 +122,7 @@ class Staging:
             for source in pack.sources:
                 staged[source] = source._replace(path=self._path(pack), offset=offset, in_hdfs=True)
                 offset += source.size
-        pieces = (piece._replace(source=staged.get(piece.source, piece.source)) for piece in self.plan.pieces)
-        return self.plan._replace(pieces=tuple(pieces))
+        return staged
 
     def _send(self, packs: list[_Pack], on_bytes: Callable[[int], None]) -> None:
         store = _PackStore(packs)

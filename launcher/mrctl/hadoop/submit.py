@@ -34,7 +34,6 @@ class Submitter:
     def __init__(self, access: Access, folder: JobFolder) -> None:
         self._access = access
         self._folder = folder
-        self._submitted: set[str] = set()
         site = site_settings(f"{access.hadoop_conf_dir}/mapred-site.xml")
         self._archive = site.get("mrctl.jvm.archive")
         self._class_path = site.get("mrctl.jvm.classpath")
@@ -65,11 +64,11 @@ class Submitter:
         with open(f"{folder.path}/submit.log", "w+", encoding="utf-8", errors="replace") as log:
             client = subprocess.Popen(argv, cwd=folder.path, env=env, stdout=log, stderr=log)
             status = self._wait(client)
-            found = [found for found in yarn.find(folder.record.id) if found.id not in self._submitted]
+            earlier = {event.get("application_id") for event, _ in folder.events()}
+            found = [found for found in yarn.find(folder.record.id) if found.id not in earlier]
             if not found or (status and found[0].ended):
                 log.seek(0)
                 raise explain_hadoop(log.read(), f"Hadoop did not take the job (status {status})")
-        self._submitted.add(found[0].id)
         folder.emit(Submitted(found[0].id))
         return found[0]
 

@@ -10,7 +10,6 @@ import io
 import pickle
 import re
 import tarfile
-from dataclasses import dataclass
 
 from mrctl.hadoop.access import Access
 from mrctl.hadoop.capacity import Sizing, size_job
@@ -22,9 +21,10 @@ from mrctl.hadoop.yarn import Application, Yarn
 from mrctl.job.driver import close_parts, open_parts
 from mrctl.job.events import FAILED, Finished, Note
 from mrctl.job.record import JobFolder
+from mrctl.job.steps import PlannedStep
 from mrctl.job.tally import Tally
 from mrctl.task.monitor import OWN_GROUP, STATUS_COUNT
-from mrctl.task.plan import PLAN_FILE, Plan, Site
+from mrctl.task.plan import PLAN_FILE, Site
 from mrctl.task.shuffle import PARTITION_BYTES
 from mrctl.units import MB
 from mrctl_cluster.errors import MrctlError
@@ -54,12 +54,12 @@ _BLOCK_SHUFFLE = {
 }
 
 
-@dataclass
 class ClusterWork:
-    plan: Plan
-    settings: dict[str, str]  # the user's
-    queue: str | None
-    _tally: Tally | None = None
+    def __init__(self, step: PlannedStep) -> None:
+        self.plan = step.plan
+        self.settings = step.spec.settings  # the user's
+        self.queue = step.spec.queue
+        self._tally: Tally | None = None
 
     def run(self, folder: JobFolder) -> Finished:
         record = folder.record
@@ -76,6 +76,7 @@ class ClusterWork:
             whole=sizing.whole,
             parts_dir=record.parts_dir,
             reports_dir=f"{record.work_dir}/reports",
+            side_results_dir=f"{record.work_dir}/oob",
         )
         # YARN would stop such a script too, but later, and a master that dies with it may never say why.
         limited = self.plan._replace(memory_limit=self.plan.memory_limit or sizing.task_mb * MB)
@@ -196,7 +197,8 @@ def _node_of(attempt: dict[str, str]) -> str:
 def _complete_bundle(path: str, plan: bytes) -> None:
     """One archive carries everything, since each file that YARN fetches costs a wait of its own."""
     with tarfile.open(path, "a") as bundle:
-        bundle.add(own_archive(), "runtime.zip")
+        if "runtime.zip" not in bundle.getnames():  # a later step adds only its plan, and the last one counts
+            bundle.add(own_archive(), "runtime.zip")
         member = tarfile.TarInfo(PLAN_FILE)
         member.size, member.mode = len(plan), 0o600
         bundle.addfile(member, io.BytesIO(plan))

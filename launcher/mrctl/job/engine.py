@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -11,9 +11,9 @@ from mrctl.job.events import RUNNING, Event, Finished, decode
 from mrctl.job.ledger import Document
 from mrctl.job.record import Record
 from mrctl.job.scratch import Scratch
-from mrctl.job.spec import JobSpec
+from mrctl.job.steps import PlannedStep
 from mrctl.storage.store import Store
-from mrctl.task.plan import Plan
+from mrctl.task.plan import Source
 from mrctl_cluster.errors import MrctlError
 
 
@@ -59,13 +59,20 @@ class Engine(ABC):
     def folders(self, job_id: str, scratch: Scratch) -> tuple[str, str]:
         """A new job's work folder, and the folder for a result that has no place of its own."""
 
-    def stage(self, plan: Plan, watcher: Watcher, before_upload: Callable[[int], None]) -> Plan:
-        """Bring the input within the tasks' reach. `before_upload` is told how many bytes must travel."""
+    def stage(
+        self, sources: Sequence[Source], watcher: Watcher, before_upload: Callable[[int], None]
+    ) -> dict[Source, Source]:
+        """Bring the input within the tasks' reach, and return where the files that had to move are now.
+
+        `before_upload` is told how many bytes must travel.
+        """
         before_upload(0)
-        return plan
+        return {}
 
     @abstractmethod
-    def start(self, record: Record, spec: JobSpec, plan: Plan, scratch: Scratch, *, detached: bool) -> None:
+    def start(
+        self, record: Record, steps: Sequence[PlannedStep], scratch: Scratch, *, detached: bool
+    ) -> None:
         """Hand the job to a driver. Its bundle is `scratch`'s."""
 
     @abstractmethod

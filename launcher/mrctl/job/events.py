@@ -45,6 +45,7 @@ class TaskEnded:
     started: float
     seconds: float
     failed: bool
+    usage: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 
@@ -14,6 +14,7 @@ from mrctl.job.prepare import Prepared
 from mrctl.job.record import Record
 from mrctl.job.sample import sample_of
 from mrctl.job.scratch import Scratch
+from mrctl.job.steps import sources_of
 from mrctl.job.workload import unpacked_bytes
 from mrctl.task.plan import Piece
 from mrctl.units import GB, MB
@@ -52,8 +53,7 @@ def launch(job: Prepared, engine: Engine, scratch: Scratch, watcher: Watcher, *,
                 engine.store.delete(probe)
             _try_on_sample(job, engine, scratch, watcher)
 
-    staged = replace(job, plan=engine.stage(job.plan, watcher, before_upload))
-    return _start(staged, "run", engine, scratch, watcher, detached)
+    return _start(_staged(job, engine, watcher, before_upload), "run", engine, scratch, watcher, detached)
 
 
 def wait(engine: Engine, job_id: str, watcher: Watcher) -> Finished:
@@ -104,6 +104,17 @@ def starting(engine: Engine, job_id: str, watcher: Watcher) -> Iterator[None]:
         raise
 
 
+def _staged(
+    job: Prepared, engine: Engine, watcher: Watcher, before_upload: Callable[[int], None]
+) -> Prepared:
+    moved = engine.stage(sources_of(job.steps), watcher, before_upload)
+    steps = []
+    for step in job.steps:
+        pieces = (piece._replace(source=moved.get(piece.source, piece.source)) for piece in step.plan.pieces)
+        steps.append(step._replace(plan=step.plan._replace(pieces=tuple(pieces))))
+    return replace(job, steps=tuple(steps))
+
+
 def _start(
     job: Prepared, kind: str, engine: Engine, scratch: Scratch, watcher: Watcher, detached: bool
 ) -> Record:
@@ -112,7 +123,7 @@ def _start(
     own_output = job.output if job.place and job.place.in_hdfs == bool(engine.cluster) else None
     record = Record(
         id=job_id,
-        name=job.spec.name or job.plan.mapper.stages[0].label,
+        name=job.spec.name or job.spec.program or job.steps[0].plan.mapper.stages[0].label,
         kind=kind,
         created=time.time(),
         client=os.uname().nodename,
@@ -123,7 +134,7 @@ def _start(
         deliver_to=None if own_output else job.output,
     )
     with starting(engine, job_id, watcher):
-        engine.start(record, job.spec, job.plan, scratch, detached=detached)
+        engine.start(record, job.steps, scratch, detached=detached)
     return record
 
 
@@ -131,13 +142,17 @@ def _try_on_sample(job: Prepared, engine: Engine, scratch: Scratch, watcher: Wat
     watcher.say("trying the job on a small sample first")
     with Scratch() as room:
         os.symlink(scratch.bundle_dir, room.bundle_dir)
-        samples = sample_of(job.sources, job.inputs.store_of, room.path)
-        plan = job.plan._replace(
-            pieces=tuple(Piece(*numbered) for numbered in enumerate(samples)),
-            order=job.plan.order._replace(reducers=min(job.plan.order.reducers, 1)),
-            spread=False,
-        )
-        trial = replace(job, plan=engine.stage(plan, _Silent(), lambda size: None), place=None, output=None)
+        steps = []
+        for number, step in enumerate(job.steps):
+            samples = sample_of(sources_of([step]), job.inputs.store_of, f"{room.path}/{number}")
+            plan = step.plan._replace(
+                pieces=tuple(Piece(*numbered) for numbered in enumerate(samples)),
+                order=step.plan.order._replace(reducers=min(step.plan.order.reducers, 1)),
+                spread=False,
+            )
+            steps.append(step._replace(plan=plan))
+        trial = replace(job, steps=tuple(steps), place=None, output=None)
+        trial = _staged(trial, engine, _Silent(), lambda size: None)
         record = _start(trial, "trial", engine, room, watcher, False)
         finished = wait_or_kill(engine, record.id, watcher)
     if finished.state == SUCCEEDED:
@@ -148,7 +163,7 @@ def _try_on_sample(job: Prepared, engine: Engine, scratch: Scratch, watcher: Wat
     error = error_from(finished.error)
     # A sound script may refuse a part of its data: a reducer that needs all keys, a mapper a whole file.
     script = finished.error.get("script")
-    if script and (script != "mapper" or job.spec.no_split):
+    if script and (script != "mapper" or job.steps[0].spec.no_split or len(job.steps) > 1):
         watcher.say(f"on the sample, {error.what}; going on, since it may need all of the input")
         return
     if script:

@@ -6,6 +6,7 @@ import os
 import re
 import time
 import traceback
+from binascii import b2a_base64
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -118,6 +119,20 @@ class Ledger:
         for task in sorted(tasks, key=lambda name: (name.rstrip("0123456789"), len(name), name)):
             with open(f"{folder}/{task}", encoding="utf-8", errors="backslashreplace") as file:
                 yield {"task": task, "text": file.read()}
+
+    def oob(self, job_id: str) -> Iterator[Document]:
+        folder = self._folder(job_id)
+        for entry in LocalStore().list(f"{folder.path}/oob") if folder.has("oob") else ():
+            yield {"name": entry.name, "size": entry.size}
+
+    def oob_data(self, job_id: str, name: str, length: int | None) -> Iterator[Document]:
+        if not any(found["name"] == name for found in self.oob(job_id)):
+            raise UsageError(
+                f"job {job_id} has no side result named {name}",
+                next_step=f"see which it has: mrctl jobs oob {job_id}",
+            )
+        for chunk in LocalStore().read(f"{self._folder(job_id).path}/oob/{name}", 0, length):
+            yield {"data": b2a_base64(chunk).decode()}
 
     def purge(self, *job_ids: str) -> Iterator[Document]:
         """Forget jobs that have ended, with the results that only their records hold."""

@@ -16,12 +16,13 @@ from mrctl.job.scratch import Scratch
 from mrctl.job.settings import apply_settings, as_variables
 from mrctl.job.shipment import Shipment
 from mrctl.job.spec import JobSpec
+from mrctl.job.steps import PlannedStep, Step, sources_of
 from mrctl.job.workload import unpacked_bytes
 from mrctl.storage.local import LocalStore
 from mrctl.storage.paths import is_within
 from mrctl.storage.store import Store
 from mrctl.task.compression import OUTPUT_SUFFIXES
-from mrctl.task.plan import Plan, Source
+from mrctl.task.plan import Layout, Plan, Source
 from mrctl.units import GB, plural, show_size
 from mrctl_cluster.errors import UsageError
 
@@ -32,7 +33,7 @@ _HEAVY_FOR_ONE_MAPPER = 1 * GB  # compressed
 @dataclass(frozen=True)
 class Prepared:
     spec: JobSpec
-    plan: Plan
+    steps: tuple[PlannedStep, ...]
     inputs: Inputs
     sources: list[Source]
     shipped: list[str]
@@ -43,32 +44,61 @@ class Prepared:
 
 def prepare(spec: JobSpec, engine: Engine, scratch: Scratch) -> Prepared:
     spec = apply_settings(spec)
-    checked_sort_args = sort_args(spec)  # before piped input is read
     shipment = Shipment(spec.cwd)
+    steps = [_drafted(step, shipment) for step in _steps_of(spec, scratch)]  # before piped input is read
+
+    place = None if spec.output in (None, "-") else parse_place(spec.output or "", spec.cwd, engine.hdfs_home)
+    hdfs = engine.store if engine.cluster else None
+    readers = {step.spec.inputs: step.spec for step in steps if not step.reads}
+    inputs = {names: Inputs(own, hdfs, engine.hdfs_home, scratch.path) for names, own in readers.items()}
+    if place:
+        _refuse_overlap(place, [each for named in inputs.values() for each in named.places()])
+    output = place and claim_place(place, engine.store, spec.overwrite)
+    layout = shipment.pack(scratch.bundle_dir)
+    found = {names: named.sources() for names, named in inputs.items()}
+    if place and output and output.replaces:
+        _refuse_overlap(place, [Place(s.in_hdfs, s.path) for sources in found.values() for s in sources])
+    first = inputs[steps[0].spec.inputs]
+    for number, step in enumerate(steps):
+        sources = [] if step.reads else _as_read(found[step.spec.inputs], step.spec)
+        if spec.sample:
+            from mrctl.job.sample import take_sample
+
+            sources = take_sample(sources, spec.sample, first.store_of, scratch.path)
+        plan = step.plan._replace(
+            pieces=cut(sources, step.spec, first.store_of),
+            order=order_of(step.spec, step.plan.order.sort_args, unpacked_bytes(sources)),
+            layout=layout,
+        )
+        steps[number] = step._replace(plan=plan)
+        if not number:
+            notes = [*shipment.notes, *first.notes, *_notes(step.spec, sources, first.skipped)]
+    return Prepared(spec, tuple(steps), first, sources_of(steps), shipment.names(), place, output, notes)
+
+
+def _steps_of(spec: JobSpec, scratch: Scratch) -> list[Step]:
+    if spec.program is None:
+        return [Step(spec)]
+    from mrctl.job.program import steps_of
+
+    return [step._replace(spec=apply_settings(step.spec)) for step in steps_of(spec, scratch.path)]
+
+
+def _drafted(step: Step, shipment: Shipment) -> PlannedStep:
+    """Its plan still lacks what depends on the input and on the other steps' files."""
+    spec = step.spec
+    order = order_of(spec, sort_args(spec), 0)
     for text in spec.files:
         shipment.add_file(text)
     for text in spec.archives:
         shipment.add_archive(text)
-    mapper = parse_command("mapper", spec.mapper, shipment)
-    combiner = None if spec.combiner is None else parse_command("combiner", spec.combiner, shipment)
-    reducer = None if spec.reducer is None else parse_command("reducer", spec.reducer, shipment)
-
-    place = None if spec.output in (None, "-") else parse_place(spec.output or "", spec.cwd, engine.hdfs_home)
-    inputs = Inputs(spec, engine.store if engine.cluster else None, engine.hdfs_home, scratch.path)
-    if place:
-        _refuse_overlap(place, inputs.places())
-    output = place and claim_place(place, engine.store, spec.overwrite)
-    layout = shipment.pack(scratch.bundle_dir)
-    sources = inputs.sources()
-    if place and output and output.replaces:
-        _refuse_overlap(place, [Place(source.in_hdfs, source.path) for source in sources])
     plan = Plan(
-        mapper=mapper,
-        combiner=combiner,
-        reducer=reducer,
-        pieces=cut(sources, spec, inputs.store_of),
-        order=order_of(spec, checked_sort_args, unpacked_bytes(sources)),
-        layout=layout,
+        mapper=parse_command("mapper", spec.mapper or "", shipment),
+        combiner=None if spec.combiner is None else parse_command("combiner", spec.combiner, shipment),
+        reducer=None if spec.reducer is None else parse_command("reducer", spec.reducer, shipment),
+        pieces=(),
+        order=order,
+        layout=Layout(".", (), (), {}, ()),
         env={**_time_zone(), **as_variables(spec.settings), **spec.env},
         skip_header=spec.skip_header,
         compress=OUTPUT_SUFFIXES.get(spec.compress or "", ""),
@@ -76,8 +106,13 @@ def prepare(spec: JobSpec, engine: Engine, scratch: Scratch) -> Prepared:
         memory_limit=spec.memory,
         spread=bool(spec.split_size or spec.lines_per_map),
     )
-    notes = [*shipment.notes, *inputs.notes, *_notes(spec, sources, inputs.skipped)]
-    return Prepared(spec, plan, inputs, sources, shipment.names(), place, output, notes)
+    return PlannedStep(spec, step.reads, plan)
+
+
+def _as_read(sources: list[Source], spec: JobSpec) -> list[Source]:
+    if not (spec.records or spec.verbatim):
+        return sources
+    return [s._replace(records=spec.records or s.records, verbatim=spec.verbatim) for s in sources]
 
 
 def claim_place(place: Place, engine_store: Store, overwrite: bool) -> Output:

@@ -3,6 +3,7 @@
 job.json      what was asked for; written once
 events.jsonl  what has happened since, one event a line
 logs/         each task's stderr
+oob/          the side results
 lock          held by the driver for as long as it lives
 kill          asks the driver to stop
 tidy          nothing is left to clean up
@@ -20,7 +21,9 @@ from typing import IO, Any
 from mrctl.job.events import Event, encode
 from mrctl.job.output import Output
 from mrctl.storage.local import LocalStore
+from mrctl.storage.store import Store
 from mrctl.task.report import publish
+from mrctl.task.side_results import unpack_into
 from mrctl_cluster.errors import MrctlError
 
 FORMAT = 1
@@ -107,6 +110,16 @@ class JobFolder:
 
     def save_log(self, task: str, text: str) -> None:
         LocalStore().write(f"{self.path}/logs/{task}", [text.encode(errors="backslashreplace")], append=True)
+
+    def keep_side_results(self, store: Store, paths: list[str]) -> None:
+        """All are fetched before any is kept, so that a second try after an outage adds none twice."""
+        disk, draft = LocalStore(), f"{self.path}/oob.new"
+        if paths:
+            disk.delete(draft)
+            unpack_into(draft, store, paths)
+            for entry in disk.list(draft):
+                disk.write(f"{self.path}/oob/{entry.name}", disk.read(entry.path), append=True)
+            disk.delete(draft)
 
 
 def lock_folder(path: str, *, wait: bool = True) -> IO[bytes]:

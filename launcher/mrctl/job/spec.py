@@ -17,7 +17,7 @@ MIN_MEMORY = 128 * MB
 @dataclass(frozen=True)
 class JobSpec:
     cwd: str  # relative paths start here
-    mapper: str
+    mapper: str | None = None  # a job has this, a `program` or a `jar`
     reducer: str | None = None  # None is a map-only job
     combiner: str | None = None
     inputs: tuple[str, ...] = ("-",)
@@ -41,9 +41,20 @@ class JobSpec:
     name: str | None = None
     timeout_s: float = DEFAULT_TIMEOUT_S
     trial: bool = True
+    sample: int | None = None  # bytes of the input to run on, in place of all
+    records: str | None = None  # the rule for records that span lines
+    verbatim: bool = False  # the mapper gets the unpacked bytes as they are, line ends and BOM included
+    program: str | None = None  # written to the Python API
+    params: dict[str, str] = field(default_factory=dict)
+    profile: bool = False
+    jar: str | None = None
+    main_class: str | None = None
+    arguments: tuple[str, ...] = ()  # for the jar's main class
 
     def __post_init__(self) -> None:
+        self._check_kind()
         self._check_reduce_side()
+        _require(self.sample is None or self.sample > 0, "--sample is empty", "give a size, such as 20MB")
         cuts = {
             "--no-split": self.no_split,
             "--split-size": self.split_size,
@@ -84,6 +95,27 @@ class JobSpec:
                 "leave it out; --env takes any value",
             )
 
+    def _check_kind(self) -> None:
+        kinds = {"--mapper": self.mapper, "a Python program": self.program, "--jar": self.jar}
+        chosen = [kind for kind, value in kinds.items() if value is not None]
+        _require(
+            bool(chosen), "the job has no mapper", "add --mapper SCRIPT, or name a Python program or a --jar"
+        )
+        _require(
+            len(chosen) == 1,
+            f"{' and '.join(chosen)} contradict each other",
+            "keep one of them; a command of several words needs quotes: --mapper 'cut -f2'",
+        )
+        needs = {
+            "--reducer": (self.reducer is not None, "--mapper"),
+            "--combiner": (self.combiner is not None, "--mapper"),
+            "--param": (self.params, "a Python program"),
+            "--profile": (self.profile, "a Python program"),
+            "--class": (self.main_class, "--jar"),
+        }
+        for option, (given, kind) in needs.items():
+            _require(not given or kind in chosen, f"{option} goes only with {kind}", "leave it out")
+
     def _check_reduce_side(self) -> None:
         _require(
             self.reducers in (None, "auto")
@@ -99,6 +131,8 @@ class JobSpec:
             "--separator cannot be empty or a newline",
             "give the text between two fields, such as --separator ,",
         )
+        if self.mapper is None:  # the program or the jar knows whether it reduces
+            return
         if self.reducer is not None:
             _require(self.reducers != 0, "--reducers 0 would never run the reducer", "drop it, or --reducer")
             return

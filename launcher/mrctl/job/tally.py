@@ -28,6 +28,7 @@ class Tally:
         self._input_bytes = sum(map(stored_bytes, plan.pieces))
         self._read: set[str] = set()
         self._done: dict[str, Report] = {}  # by task, so that one that ran twice counts once
+        self._side_results_kept = False
         self._log_lines = 0
         self._progress: Progress | None = None
         self._status = ""
@@ -48,6 +49,10 @@ class Tally:
             if len(self._read) > _LISTED_REPORTS:
                 with suppress(MrctlError):
                     self._store.delete(entry.path)
+        if self.complete and not self._side_results_kept:
+            saved = sorted(path for report in self._done.values() for path in report.side_results)
+            self._folder.keep_side_results(self._store, saved)
+            self._side_results_kept = True
 
     def show(self, figures: dict[str, int]) -> None:
         """Turn the tasks' live figures into progress."""
@@ -76,7 +81,9 @@ class Tally:
 
     def _take(self, report: Report) -> None:
         failure = report.failure
-        self._folder.emit(TaskEnded(report.task, report.node, report.started, report.seconds, bool(failure)))
+        self._folder.emit(
+            TaskEnded(report.task, report.node, report.started, report.seconds, bool(failure), report.usage)
+        )
         if report.log:
             self._folder.save_log(report.task, report.log)
         self._log_lines += report.log_lines

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+from mrctl.job.chain import work_of
 from mrctl.job.engine import Engine
 from mrctl.job.ledger import Document, Ledger
 from mrctl.job.record import JobFolder, Record
 from mrctl.job.scratch import Scratch, sweep_scratch
-from mrctl.job.spec import JobSpec
+from mrctl.job.steps import PlannedStep
 from mrctl.local.work import LocalWork
 from mrctl.storage.local import LocalStore
 from mrctl.storage.store import Store
-from mrctl.task.plan import Plan
 from mrctl_cluster.folders import state_dir
 
 
@@ -27,8 +27,14 @@ class LocalEngine(Engine):
     def folders(self, job_id: str, scratch: Scratch) -> tuple[str, str]:
         return scratch.path, f"{self._root}/{job_id}/result"
 
-    def start(self, record: Record, spec: JobSpec, plan: Plan, scratch: Scratch, *, detached: bool) -> None:
-        self._ledger.start(record, LocalWork(plan, scratch.bundle_dir, None if detached else os.getpid()))
+    def start(
+        self, record: Record, steps: Sequence[PlannedStep], scratch: Scratch, *, detached: bool
+    ) -> None:
+        client_pid = None if detached else os.getpid()
+        work = work_of(
+            steps, lambda step: LocalWork(step.plan, scratch.bundle_dir, client_pid), lambda _: self.store
+        )
+        self._ledger.start(record, work)
         scratch.handed_over = True
 
     def ask(self, question: str, *args: Any) -> Iterator[Document]:

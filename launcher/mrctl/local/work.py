@@ -62,6 +62,7 @@ class LocalWork:
             whole=len(maps) == 1 and plan.order.reducers < 2,
             parts_dir=record.parts_dir,
             reports_dir=f"{record.work_dir}/reports",
+            side_results_dir=f"{record.work_dir}/oob",
             sort_threads=max(self._cores // len(maps), 1),
         )
         disk.mkdir(site.reports_dir)

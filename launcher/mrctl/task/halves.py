@@ -17,6 +17,7 @@ from mrctl.task.programs import command_line
 from mrctl.task.report import publish
 from mrctl.task.sandbox import Sandbox
 from mrctl.task.shuffle import RunFolder, RunId, Sink
+from mrctl.task.side_results import SideResults
 from mrctl.task.sorting import Sorter
 from mrctl.task.source import piece_text
 
@@ -25,14 +26,22 @@ _STEPS = {"mapper": "map", "combiner": "combine", "reducer": "reduce"}
 
 class Task:
     def __init__(
-        self, plan: Plan, site: Site, store: Store, monitor: Monitor, bundle_dir: str, scratch_dir: str
+        self,
+        plan: Plan,
+        site: Site,
+        store: Store,
+        monitor: Monitor,
+        side_results: SideResults,
+        bundle_dir: str,
+        scratch_dir: str,
     ) -> None:
         self._plan = plan
         self._site = site
         self._store = store
         self._monitor = monitor
+        self._side_results = side_results
         self._scratch_dir = scratch_dir
-        self._sandbox = Sandbox(plan, site, bundle_dir, scratch_dir)
+        self._sandbox = Sandbox(plan, site, side_results, bundle_dir, scratch_dir)
         self._sorter = Sorter(plan.order, scratch_dir, site.sort_threads, monitor)
 
     def check_programs(self) -> None:
@@ -44,14 +53,15 @@ class Task:
     def map(self, numbers: range, sink: Sink) -> None:
         """Run the mapper on these pieces, and leave sorted runs in `sink`, or the parts if it is map-only."""
         pieces = self._plan.pieces[numbers.start : numbers.stop]
-        if not self._plan.order.reducers:
+        if self._plan.order.reducers:
+            text = chain.from_iterable(map(self._for_shuffle, pieces))
+            for number, run in enumerate(self._sorter.runs(text)):
+                for reducer, block in partitioned(run, self._plan.order):
+                    sink.add(reducer, RunId(numbers.start, number, run.folded), block)
+        else:
             for piece in pieces:
                 self._write_part(piece.number, self._mapped(piece))
-            return
-        text = chain.from_iterable(map(self._for_shuffle, pieces))
-        for number, run in enumerate(self._sorter.runs(text)):
-            for reducer, block in partitioned(run, self._plan.order):
-                sink.add(reducer, RunId(numbers.start, number, run.folded), block)
+        self._side_results.save("map", numbers.start)
 
     def reduce(self, reducer: int, runs: RunFolder) -> None:
         assert self._plan.reducer
@@ -61,6 +71,7 @@ class Task:
             text = self._monitor.advancing(REDUCE_DONE, self._sorter.merge(plain, folded))
             output = self._call(self._plan.reducer, text, reducer)
         self._write_part(reducer, output)
+        self._side_results.save("reduce", reducer)
 
     def _mapped(self, piece: Piece) -> Iterator[bytes]:
         head, rest = peek(piece_text(self._store, piece, self._plan.skip_header, self._monitor))

@@ -21,6 +21,7 @@ from mrctl.task.monitor import Monitor
 from mrctl.task.plan import PLAN_FILE, Plan, Site
 from mrctl.task.report import Report, publish
 from mrctl.task.shuffle import FrameWriter, RunFolder, read_frames
+from mrctl.task.side_results import SideResults
 from mrctl_cluster.errors import MrctlError
 
 
@@ -53,9 +54,10 @@ def run(half: str, number: int, plan: Plan, site: Site, bundle_dir: str, work_di
     sys.setswitchinterval(0.001)  # the thread that feeds a script must not wait long for the one that counts
     monitor.watch(plan.timeout_s, plan.memory_limit)
     scratch_dir = os.path.realpath(tempfile.mkdtemp(prefix="task-", dir=work_dir))
+    side_results = SideResults(store, site.side_results_dir)
     failure = None
     try:
-        task = Task(plan, site, store, monitor, bundle_dir, scratch_dir)
+        task = Task(plan, site, store, monitor, side_results, bundle_dir, scratch_dir)
         runs = RunFolder(f"{scratch_dir if on_hadoop else work_dir}/runs")
         if half == "map":
             _map(task, plan, site, number, runs if site.whole or not on_hadoop else None)
@@ -79,6 +81,8 @@ def run(half: str, number: int, plan: Plan, site: Site, bundle_dir: str, work_di
         log=bytes(monitor.log).decode(errors="backslashreplace"),
         log_lines=monitor.log_lines,
         failure=failure,
+        usage=monitor.usage,
+        side_results=side_results.saved,
     )
     publish(store, f"{site.reports_dir}/{report.task}.{os.urandom(4).hex()}", [report.encode()])
     shutil.rmtree(scratch_dir, ignore_errors=True)

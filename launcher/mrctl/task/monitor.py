@@ -36,6 +36,7 @@ class Watched(Protocol):
 class Monitor:
     def __init__(self) -> None:
         self.counters: Counter[tuple[str, str]] = Counter()
+        self.usage: dict[str, float] = {}  # the time and memory that the scripts took
         self.log = bytearray()  # the end of all that the scripts wrote to stderr
         self.log_lines = 0
         self.status = ""

@@ -17,6 +17,8 @@ class Source(NamedTuple):
     codec: str = ""  # the suffix of a compressed file
     in_hdfs: bool = False
     offset: int = 0
+    records: str = ""  # the rule for records that span lines, as `--records` takes it
+    verbatim: bool = False  # its mapper gets the unpacked bytes as they are
 
 
 class Piece(NamedTuple):
@@ -98,4 +100,5 @@ class Site(NamedTuple):
     whole: bool  # the only map task runs the reducers too
     parts_dir: str
     reports_dir: str
+    side_results_dir: str
     sort_threads: int = 1

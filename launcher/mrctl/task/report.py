@@ -23,6 +23,8 @@ class Report(NamedTuple):
     log: str
     log_lines: int
     failure: Failure | None
+    usage: dict[str, float]
+    side_results: list[str]  # the files in which it saved them
 
     def encode(self) -> bytes:
         return json.dumps(self).encode()

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from mrctl.task.plan import Piece, Plan, Site
+from mrctl.task.side_results import SideResults
 
 FILES_DIR = "files"  # in the bundle
 PHP_DIR = "php"
@@ -49,7 +50,10 @@ _OLD_NAMES = {
 
 
 class Sandbox:
-    def __init__(self, plan: Plan, site: Site, bundle_dir: str, scratch_dir: str) -> None:
+    def __init__(
+        self, plan: Plan, site: Site, side_results: SideResults, bundle_dir: str, scratch_dir: str
+    ) -> None:
+        self._side_results = side_results
         self._plan = plan
         self._site = site
         self._files_dir = os.path.realpath(f"{bundle_dir}/{FILES_DIR}")
@@ -70,14 +74,20 @@ class Sandbox:
         try:
             layout = self._plan.layout
             cwd = os.path.normpath(f"{root}/tree/{layout.cwd}")
-            os.mkdir(f"{root}/tmp")
+            own = {"TMPDIR": f"{root}/tmp", "MRCTL_OOB": f"{root}/oob"}
+            for folder in own.values():
+                os.mkdir(folder)
+            if isinstance(piece_or_reducer, int):
+                own["MRCTL_OOB_IN"] = f"{root}/oob-in"
+                self._side_results.fetch_mappers(own["MRCTL_OOB_IN"])
             for folder in layout.folders:
                 os.makedirs(os.path.normpath(f"{root}/tree/{folder}"), exist_ok=True)
             for link in layout.links:
                 os.symlink(f"{self._files_dir}/{link}", f"{root}/tree/{link}")
             for alias, target in layout.aliases.items():
                 os.symlink(target, f"{cwd}/{alias}")
-            yield {"TMPDIR": f"{root}/tmp", **self._hadoop_variables(piece_or_reducer, root), **self.env}, cwd
+            yield {**own, **self._hadoop_variables(piece_or_reducer, root), **self.env}, cwd
+            self._side_results.take(own["MRCTL_OOB"])
         finally:
             shutil.rmtree(root, ignore_errors=True)
 

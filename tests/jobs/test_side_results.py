@@ -1,0 +1,28 @@
+import json
+
+
+def test_side_results_are_joined_in_input_order_and_reach_the_reducers(either, tmp_path):
+    for name in "abc":
+        (tmp_path / f"{name}.txt").write_text(f"{name}\n")
+    mapper = 'tee "$MRCTL_OOB/seen é" && printf "\\0\\377" > "$MRCTL_OOB/binary"'
+    reducer = 'cat > "$MRCTL_OOB/seen é"; tr -d "\\n" < "$MRCTL_OOB_IN/seen é"; echo'
+    done = either(
+        "run", "--mapper", mapper, "--reducer", reducer, "--input", "c.txt", "a.txt", "b.txt",
+        "--lines-per-map", "1",
+    )  # fmt: skip
+    assert done.stdout == b"cab\n", done.stderr
+    assert json.loads(either("jobs", "oob", "--json").stdout) == [
+        {"name": "binary", "size": 6},
+        {"name": "seen é", "size": 12},
+    ]
+    assert either("jobs", "oob", "@", "seen é").stdout == b"c\na\nb\na\nb\nc\n"
+    assert either("jobs", "oob", "@", "binary").stdout == b"\0\xff" * 3
+    missing = either("jobs", "oob", "@", "../job.json")
+    assert (missing.returncode, missing.stdout) == (2, b"")
+    assert "has no side result named ../job.json" in missing.stderr
+
+
+def test_a_side_result_past_the_limit_fails_the_job(mrctl):
+    done = mrctl("run", "--mapper", 'truncate -s 65M "$MRCTL_OOB/large"', input=b"a\n")
+    assert done.returncode == 1
+    assert "side results exceed 64.0 MB" in done.stderr
