@@ -4,7 +4,7 @@ from pathlib import Path
 
 
 def bundled(name: str) -> Path:
-    """`playbooks` or `inventories`: inside the package when installed, at the top of a checkout."""
+    """`playbooks`, `inventories` or `vagrant`: in the installed package, or at the top of a checkout."""
     package = Path(__file__).parent
     installed = package / "_bundled" / name
     return installed if installed.is_dir() else package.parent.parent / name

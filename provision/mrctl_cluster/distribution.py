@@ -4,19 +4,25 @@ from __future__ import annotations
 
 import hashlib
 import io
+import os
+import shutil
 import tarfile
 import tempfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from mrctl_cluster.folders import cache_dir
+from mrctl_cluster.errors import UsageError
+from mrctl_cluster.folders import cache_dir, state_dir
 from mrctl_cluster.maven import Jar, configured_repository, sha256_of
 
 VERSION = "3.5.0"
 PINS = Path(__file__).with_name("jars.txt")
+JARS = "share/hadoop/common/lib"
+TOOLS = "share/hadoop/tools/lib"
+PAGES = "share/hadoop/hdfs/webapps"
 _MTIME = 1_700_000_000  # fixed, so that every machine builds the same bytes and nodes see no change
 
 
@@ -24,16 +30,22 @@ _MTIME = 1_700_000_000  # fixed, so that every machine builds the same bytes and
 class Distribution:
     path: Path
     sha256: str
+    given: bool = False  # made from the user's own archive, so it cannot be downloaded again
+
+    @property
+    def variables(self) -> dict[str, str]:
+        return {"hadoop_archive": str(self.path), "hadoop_archive_sha256": self.sha256}
+
+    @property
+    def streaming_jar(self) -> str:
+        """Its path within the distribution."""
+        with tarfile.open(self.path) as archive:
+            paths = (entry.name.partition("/")[2] for entry in archive)
+            return next(path for path in paths if path.startswith(f"{TOOLS}/hadoop-streaming-"))
 
 
 def pinned_jars() -> list[Jar]:
     return [Jar(*line.split()) for line in PINS.read_text().splitlines()]
-
-
-def streaming_jar() -> str:
-    """Its path within the distribution."""
-    [name] = (jar.file_name for jar in pinned_jars() if "/hadoop-streaming@" in jar.purl)
-    return f"share/hadoop/tools/lib/{name}"
 
 
 def cached() -> Distribution | None:
@@ -48,12 +60,36 @@ def build() -> Distribution:
     downloads.mkdir(exist_ok=True)
     with ThreadPoolExecutor(8) as pool:  # the first failure cancels what has not begun
         jars = list(pool.map(lambda jar: repository.fetch(jar, downloads), pinned_jars()))
-    with tempfile.TemporaryDirectory(dir=_folder()) as drafts:
+    return pack(_files(jars), _folder())
+
+
+def pack(files: Iterable[tuple[str, bytes]], folder: Path) -> Distribution:
+    with tempfile.TemporaryDirectory(dir=folder) as drafts:
         draft = Path(drafts, "hadoop.tar")
         with tarfile.open(draft, "w", format=tarfile.GNU_FORMAT) as archive:
-            _fill(archive, jars)
+            _fill(archive, files)
         sha256 = sha256_of(draft)
-        return Distribution(draft.replace(_folder() / f"{sha256}.tar"), sha256)
+        return Distribution(draft.replace(folder / f"{sha256}.tar"), sha256)
+
+
+def keep(hadoop: Distribution) -> Path:
+    """Among the state and not in the cache, which the user may clear: later runs need it, and no internet."""
+    path = state_dir() / "archives" / hadoop.path.name
+    if hadoop.path != path:
+        path.parent.mkdir(exist_ok=True)
+        shutil.copyfile(hadoop.path, draft := path.with_suffix(f".{os.getpid()}"))
+        draft.replace(path)
+    return path
+
+
+def kept(path: Path) -> Distribution:
+    if not path.exists() or sha256_of(path) != path.stem:
+        raise UsageError(
+            "mrctl's copy of this cluster's Hadoop archive is gone or damaged",
+            where=str(path),
+            next_step="give the archive again: mrctl cluster up --hadoop-archive FILE",
+        )
+    return Distribution(path, path.stem, given=True)
 
 
 def _folder() -> Path:
@@ -62,9 +98,9 @@ def _folder() -> Path:
     return folder
 
 
-def _fill(archive: tarfile.TarFile, jars: list[Path]) -> None:
+def _fill(archive: tarfile.TarFile, files: Iterable[tuple[str, bytes]]) -> None:
     folders: set[Path] = set()
-    for name, content in _files(jars):
+    for name, content in files:
         path = Path(f"hadoop-{VERSION}", name)
         for folder in sorted(set(path.parents[:-1]) - folders):  # else their modes would follow root's umask
             entry = tarfile.TarInfo(str(folder))
@@ -77,15 +113,14 @@ def _fill(archive: tarfile.TarFile, jars: list[Path]) -> None:
 
 
 def _files(jars: list[Path]) -> Iterator[tuple[str, bytes]]:
-    streaming = streaming_jar()
     for jar in jars:
         if jar.name.endswith("-tests.jar"):
             # HDFS does not start without its web pages, and only this jar carries them.
             with zipfile.ZipFile(jar) as pages:
                 for name in pages.namelist():
                     if name.startswith("webapps/") and not name.endswith("/"):
-                        yield f"share/hadoop/hdfs/{name}", pages.read(name)
-        elif streaming.endswith(f"/{jar.name}"):
-            yield streaming, jar.read_bytes()
+                        yield PAGES + name.removeprefix("webapps"), pages.read(name)
+        elif jar.name.startswith("hadoop-streaming-"):
+            yield f"{TOOLS}/{jar.name}", jar.read_bytes()
         else:
-            yield f"share/hadoop/common/lib/{jar.name}", jar.read_bytes()
+            yield f"{JARS}/{jar.name}", jar.read_bytes()

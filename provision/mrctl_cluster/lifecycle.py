@@ -1,19 +1,23 @@
-"""Building a cluster from an inventory, and taking it down."""
+"""Building a cluster on its hosts, and taking it down."""
 
 from __future__ import annotations
 
 import os
 import re
 import shlex
-from dataclasses import dataclass
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from mrctl_cluster import distribution, registry
-from mrctl_cluster.bundled import bundled
+from mrctl_cluster import distribution, lock, registry, sources
+from mrctl_cluster.distribution import Distribution
 from mrctl_cluster.errors import UsageError
-from mrctl_cluster.playbook import ACCEPT_NEW, Ansible, Outcome
+from mrctl_cluster.playbook import Ansible, Change
 from mrctl_cluster.record import Cluster, SshTarget
+from mrctl_cluster.sources import Hosts
 
 # Ansible's own defaults, which suit many short commands and not mrctl's one long connection.
 _MULTIPLEXING = re.compile(r"(?<!\S)(-C|-o ?Control(Master|Persist|Path)=\S+)(?!\S)")
@@ -23,81 +27,89 @@ _MULTIPLEXING = re.compile(r"(?<!\S)(-C|-o ?Control(Master|Persist|Path)=\S+)(?!
 class Provisioned:
     cluster: Cluster
     changes: int
+    tasks: int
     quick_jvm_options: str  # make a JVM on the nodes use the class-data archive
 
 
-def choose_target(inventory: Path | None, name: str | None) -> tuple[Path, str]:
-    """The inventory and the cluster's name, from whichever of them the user gave."""
-    if inventory is None:
-        cluster = registry.load(name) if name in registry.names() else None if name else registry.current()
-        if cluster is None:
-            raise UsageError(
-                f"there is no cluster named {name} yet" if name else "there is no current cluster",
-                next_step=f"list your hosts as in {bundled('inventories') / 'three-nodes.yml'}, "
-                "and pass that file with -i",
-            )
-        return inventory_of(cluster), cluster.name
-    inventory = Path(os.path.abspath(inventory))
-    if not inventory.exists():
-        raise UsageError(
-            f"there is no inventory at {inventory}",
-            next_step=f"check the path; there are examples in {bundled('inventories')}",
+def up(ansible: Ansible, hosts: Hosts, hadoop: Distribution | None) -> Provisioned:
+    """`provision` for hosts that may be new to this machine, and that someone else may be changing."""
+    with _drafted(ansible, hosts) as drafted:
+        located = drafted.run("locate.yml", {}).or_raise().report
+        if not located:  # no master; the checks know how to say so
+            drafted.run("preflight.yml", {}).or_raise()
+    gateway = SshTarget("localhost", local=True) if located["local"] else ssh_target(located["ssh"])
+    with lock.on_gateway(hosts.name, gateway, accept_new_host_keys=ansible.accept_new_host_keys):
+        return provision(ansible, hosts, hadoop=hadoop, gateway=gateway)
+
+
+def provision(
+    ansible: Ansible,
+    hosts: Hosts,
+    variables: Mapping[str, object] | None = None,
+    *,
+    hadoop: Distribution | None = None,
+    gateway: SshTarget | None = None,
+    playbook: str = "site.yml",
+) -> Provisioned:
+    """Run the playbook and save the record; it does not become the current one. The caller has the lock."""
+    earlier = registry.find(hosts.name)
+    with _drafted(ansible, hosts) as drafted:
+        variables = {**_identity(drafted, earlier), **(variables or {})}
+        hadoop = hadoop or _usual_hadoop(drafted, earlier, variables)
+        outcome = drafted.run(playbook, {**variables, **hadoop.variables})
+    report = outcome.report
+    if "cluster" in report:  # also after a failure, so that `destroy` can remove half a cluster
+        sources.write(hosts)
+        local = earlier.gateway if earlier and earlier.gateway.local else None
+        cluster = Cluster(
+            name=hosts.name,
+            gateway=gateway or local or ssh_target(report["ssh"]),
+            inventory=str(hosts.inventory),
+            source=hosts.source,
+            hadoop_archive=str(distribution.keep(hadoop)) if hadoop.given else None,
+            streaming_jar=f"{report['hadoop_home']}/{hadoop.streaming_jar}",
+            **report["cluster"],
         )
-    if name is None:
-        earlier = (each for each in registry.names() if registry.load(each).inventory == str(inventory))
-        name = next(earlier, re.sub(r"[^A-Za-z0-9._]+", "-", inventory.stem).strip("-._")[:63] or "cluster")
-    registry.check_name(name)
-    return inventory, name
+        registry.save(cluster)
+    outcome.or_raise()
+    return Provisioned(
+        registry.load(hosts.name), len(outcome.changes), outcome.tasks, report["quick_jvm_options"]
+    )
 
 
-def inventory_of(cluster: Cluster) -> Path:
-    if cluster.inventory is None:
-        raise _not_ours(cluster)
-    if not os.path.exists(cluster.inventory):
-        raise UsageError(
-            f"the inventory of cluster {cluster.name} is gone from {cluster.inventory}",
-            next_step=f"put it back, or run `mrctl cluster up --name {cluster.name} -i NEW_PLACE`",
-        )
-    return Path(cluster.inventory)
+def preview(ansible: Ansible, hosts: Hosts, hadoop: Distribution | None) -> list[Change]:
+    """What `up` would change."""
+    earlier = registry.find(hosts.name)
+    with _drafted(ansible, hosts) as drafted:
+        variables = _identity(drafted, earlier)
+        hadoop = hadoop or _usual_hadoop(drafted, earlier, variables)
+        return drafted.run("site.yml", {**variables, **hadoop.variables}, check=True).or_raise().changes
 
 
-def provision(ansible: Ansible, name: str) -> Provisioned:
-    """Run the playbooks and save the record. It does not become the current one."""
-    earlier = registry.load(name) if name in registry.names() else None
-    variables = {}
-    if earlier and earlier.inventory != str(ansible.inventory):  # moved, or the name of some other cluster
-        if not earlier.cluster_id:
-            raise _not_ours(earlier)
-        variables["hadoop_cluster_id"] = earlier.cluster_id
-
-    hadoop = distribution.cached()
-    if hadoop is None:
-        _succeeded(ansible.run("preflight.yml", variables))  # a mistake should not cost a download first
-        ansible.on_stage(f"Download Hadoop {distribution.VERSION}")
-        hadoop = distribution.build()
-
-    variables |= {"hadoop_archive": str(hadoop.path), "hadoop_archive_sha256": hadoop.sha256}
-    outcome = ansible.run("site.yml", variables)
-    if "cluster" in outcome.report:  # also after a failure, so that `destroy` can remove half a cluster
-        registry.save(_record(name, ansible.inventory, outcome.report))
-    _succeeded(outcome)
-    return Provisioned(registry.load(name), outcome.changes, outcome.report["quick_jvm_options"])
-
-
-def destroy(ansible: Ansible, cluster: Cluster) -> None:
-    outcome = ansible.run("destroy.yml", {"hadoop_cluster_id": cluster.cluster_id or ""})
-    _succeeded(outcome)
-    if not outcome.report.get("removed"):
+def destroy(ansible: Ansible, cluster: Cluster) -> list[str]:
+    """Returns the hosts that Hadoop was removed from."""
+    report = ansible.run("destroy.yml", {"hadoop_cluster_id": cluster.cluster_id or ""}).or_raise().report
+    if not report.get("removed"):
         raise UsageError(
             f"no host in {cluster.inventory} belongs to cluster {cluster.name}, so nothing was removed",
             next_step=f"list its hosts there again, or just forget it: mrctl cluster detach {cluster.name}",
         )
+    forget(cluster)
+    return sorted(report["removed"])
+
+
+def forget(cluster: Cluster) -> None:
     registry.forget(cluster.name)
+    sources.discard(cluster)
+    if cluster.hadoop_archive and all(
+        other.hadoop_archive != cluster.hadoop_archive for other in registry.readable()
+    ):
+        Path(cluster.hadoop_archive).unlink(missing_ok=True)
 
 
 def ssh_target(options: dict[str, Any]) -> SshTarget:
     """The login that Ansible makes, given the options of its `ssh` connection."""
-    args = shlex.split(_MULTIPLEXING.sub("", options["ssh_args"] or "").replace(ACCEPT_NEW, ""))
+    args = shlex.split(_MULTIPLEXING.sub("", options["ssh_args"] or ""))
     if key := options["private_key_file"]:
         args += ["-i", os.path.abspath(os.path.expanduser(key))]
     for flag, option in (("-l", "remote_user"), ("-p", "port")):
@@ -112,23 +124,39 @@ def ssh_target(options: dict[str, Any]) -> SshTarget:
     return SshTarget(str(options["host"]), tuple(args))
 
 
-def _record(name: str, inventory: Path, report: dict[str, Any]) -> Cluster:
-    return Cluster(
-        name=name,
-        gateway=ssh_target(report["ssh"]),
-        inventory=str(inventory),
-        streaming_jar=f"{report['hadoop_home']}/{distribution.streaming_jar()}",
-        **report["cluster"],
-    )
+@contextmanager
+def _drafted(ansible: Ansible, hosts: Hosts) -> Iterator[Ansible]:
+    """A mistyped host must not replace a cluster's inventory, so a new one is tried out beside it."""
+    if hosts.document is None or sources.is_written(hosts):
+        yield replace(ansible, inventory=hosts.inventory)
+        return
+    folder = hosts.inventory.parent
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        with tempfile.TemporaryDirectory(dir=folder, prefix=".") as drafts:
+            for name in ("group_vars", "host_vars"):
+                Path(drafts, name).symlink_to(folder / name)
+            sources.write(hosts, draft := Path(drafts, hosts.inventory.name))
+            yield replace(ansible, inventory=draft)
+    finally:
+        with suppress(OSError):
+            folder.rmdir()  # if it is empty
 
 
-def _succeeded(outcome: Outcome) -> None:
-    if outcome.error:
-        raise outcome.error
+def _identity(ansible: Ansible, earlier: Cluster | None) -> dict[str, object]:
+    """Another inventory under a known name: the hosts must be that cluster's."""
+    if earlier is None or earlier.inventory == str(ansible.inventory):
+        return {}
+    if not earlier.cluster_id:
+        raise sources.not_ours(earlier)
+    return {"hadoop_cluster_id": earlier.cluster_id}
 
 
-def _not_ours(cluster: Cluster) -> UsageError:
-    return UsageError(
-        f"cluster {cluster.name} is attached: mrctl did not build it, and does not change it",
-        next_step="build another with -i and a new --name, or forget it with `mrctl cluster detach`",
-    )
+def _usual_hadoop(ansible: Ansible, earlier: Cluster | None, variables: Mapping[str, object]) -> Distribution:
+    if earlier and earlier.hadoop_archive:
+        return distribution.kept(Path(earlier.hadoop_archive))
+    if hadoop := distribution.cached():
+        return hadoop
+    ansible.run("preflight.yml", variables).or_raise()  # a mistake should not cost a download first
+    ansible.on_stage(f"Download Hadoop {distribution.VERSION}")
+    return distribution.build()

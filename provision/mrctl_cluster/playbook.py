@@ -5,25 +5,26 @@ from __future__ import annotations
 import codecs
 import json
 import os
+import shlex
+import shutil
 import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Self
 
 from mrctl_cluster.bundled import bundled
 from mrctl_cluster.errors import MrctlError, UsageError
 from mrctl_cluster.failures import Failure, explain
 
-ACCEPT_NEW = "-oStrictHostKeyChecking=accept-new"
-
 # The user's environment may override these.
 _TUNING = {
     "ANSIBLE_PIPELINING": "true",
-    "ANSIBLE_FORKS": "25",
+    "ANSIBLE_FORKS": "100",  # Ansible starts no more than there are hosts
     "ANSIBLE_PYTHON_INTERPRETER": "auto_silent",
     "ANSIBLE_HOST_PATTERN_MISMATCH": "ignore",  # the group `gateway` is optional
     "ANSIBLE_CALLBACK_RESULT_FORMAT": "yaml",
@@ -32,33 +33,61 @@ _TUNING = {
 }
 
 
+@dataclass(frozen=True, kw_only=True)
+class Change:
+    """What one task changed on one host, or would."""
+
+    host: str
+    task: str
+    subjects: list[str]  # files and services, where the task names them
+    diff: str  # only in a check
+
+
 @dataclass
 class Outcome:
-    changes: int = 0
+    changes: list[Change] = field(default_factory=list)
     report: dict[str, Any] = field(default_factory=dict)  # what the playbook gave to `set_stats`
+    tasks: int = 0  # each counts once for each host that ran it
+    failures: list[Failure] = field(default_factory=list)
     error: MrctlError | None = None
+
+    def or_raise(self) -> Self:
+        if self.error:
+            raise self.error
+        return self
 
 
 @dataclass(frozen=True, kw_only=True)
 class Ansible:
     inventory: Path
     on_stage: Callable[[str], None]
+    on_warning: Callable[[str], None] = lambda _text: None
     verbose: bool = False  # Ansible's own output goes to stderr
     accept_new_host_keys: bool = False
+    sudo_password: str | None = field(default=None, repr=False)
+    more_inventories: Sequence[Path] = ()  # read after the first
 
-    def run(self, playbook: str, variables: Mapping[str, str]) -> Outcome:
-        # Ansible would expand `{{ }}` in a plain string.
-        literals = {name: {"__ansible_unsafe": value} for name, value in variables.items()}
-        argv = [*_tool("playbook"), f"--inventory={self.inventory}", f"--extra-vars={json.dumps(literals)}"]
-        environment = self._environment()
+    def run(self, playbook: str, variables: Mapping[str, object], *, check: bool = False) -> Outcome:
+        """With `check`, nothing is changed, and the outcome tells what would be."""
+        argv = [
+            *_tool("playbook"),
+            *(f"--inventory={path}" for path in (self.inventory, *self.more_inventories)),
+            f"--extra-vars={json.dumps({name: _literal(value) for name, value in variables.items()})}",
+            *(["--check", "--diff"] if check else []),
+            *([] if self.sudo_password is None else ["--ask-become-pass"]),  # with no terminal, on stdin
+        ]
         reading, writing = os.pipe()
-        with tempfile.TemporaryFile() as log, open(reading, "rb") as events:
+        with (
+            self._environment() as environment,
+            tempfile.TemporaryFile() as log,
+            open(reading, "rb") as events,
+        ):
             try:
                 process = subprocess.Popen(
                     [*argv, bundled("playbooks") / playbook],
                     env={**environment, "MRCTL_EVENTS_FD": str(writing)},
                     pass_fds=[writing],
-                    stdin=subprocess.DEVNULL,
+                    stdin=subprocess.PIPE,
                     stdout=sys.stderr if self.verbose else log,
                     stderr=subprocess.STDOUT,
                     start_new_session=True,  # with a terminal, every host's ssh would ask at once
@@ -66,38 +95,54 @@ class Ansible:
             finally:
                 os.close(writing)
             try:
-                outcome, failures = self._follow(events)
+                assert process.stdin
+                with suppress(BrokenPipeError), process.stdin as stdin:
+                    stdin.write(os.fsencode(f"{self.sudo_password or ''}\n"))
+                outcome = self._follow(events)
                 status = process.wait()
             finally:
                 if process.poll() is None:
                     process.send_signal(signal.SIGTERM)  # it passes that on to its workers
                     process.wait()
-            if failures:
-                outcome.error = explain(failures)
+            if outcome.failures:
+                outcome.error = explain(outcome.failures)
             elif status:
                 log.seek(0)
-                outcome.error = UsageError(
-                    "Ansible could not read the inventory or its own settings",
-                    where=str(self.inventory),
-                    detail=log.read().decode(errors="replace")[-3000:],
-                    next_step=f"fix what it reports above; there are examples in {bundled('inventories')}",
-                )
+                outcome.error = self._broke_off(status, log.read().decode(errors="replace")[-3000:])
         return outcome
 
-    def _follow(self, events: IO[bytes]) -> tuple[Outcome, list[Failure]]:
-        outcome, failures, stage = Outcome(), [], ""
+    def _broke_off(self, status: int, said: str) -> MrctlError:
+        if status < 0:
+            return MrctlError(
+                f"Ansible was ended by signal {-status}",
+                next_step="run the command again; it goes on from here",
+            )
+        return UsageError(
+            "Ansible could not read the inventory or its own settings",
+            where=str(self.inventory),
+            detail=said,
+            next_step=f"fix what it reports above; there are examples in {bundled('inventories')}",
+        )
+
+    def _follow(self, events: IO[bytes]) -> Outcome:
+        outcome, stage = Outcome(), ""
         for event in map(json.loads, events):
             match event.pop("event"):
                 case "play":
                     self.on_stage(stage := event["name"])
+                case "warning":
+                    self.on_warning(event["text"])
+                case "change":
+                    outcome.changes.append(Change(**event))
                 case "failure":
-                    failures.append(Failure(stage=stage, **event))
+                    outcome.failures.append(Failure(stage=stage, **event))
                 case "summary":
-                    outcome = Outcome(**event)
+                    outcome.report, outcome.tasks = event["report"], event["tasks"]
                     break
-        return outcome, failures
+        return outcome
 
-    def _environment(self) -> dict[str, str]:
+    @contextmanager
+    def _environment(self) -> Iterator[dict[str, str]]:
         callbacks = ["mrctl_events", os.environ.get("ANSIBLE_CALLBACKS_ENABLED")]
         environment = {
             **_TUNING,
@@ -111,9 +156,11 @@ class Ansible:
         if self.inventory.is_file() and self.inventory.read_bytes().startswith(codecs.BOM_UTF8):
             environment["ANSIBLE_INVENTORY_PLUGINS"] = str(bundled("playbooks") / "inventory_plugins")
             environment["ANSIBLE_INVENTORY_ENABLED"] = "yaml,ini_with_bom"
-        if self.accept_new_host_keys:  # for ssh, the first value of an option counts
-            environment["ANSIBLE_SSH_ARGS"] = f"{ACCEPT_NEW} {_configured_ssh_args(environment)}"
-        return environment
+        with tempfile.TemporaryDirectory() as folder:
+            if self.accept_new_host_keys and (ssh := shutil.which("ssh")):
+                _write_accepting_ssh(Path(folder, "ssh"), ssh)
+                environment["PATH"] = folder + os.pathsep + environment.get("PATH", os.defpath)
+            yield environment
 
 
 def _tool(name: str) -> list[str]:
@@ -121,12 +168,18 @@ def _tool(name: str) -> list[str]:
     return [sys.executable, "-P", "-m", f"ansible.cli.{name}"]
 
 
-def _configured_ssh_args(environment: Mapping[str, str]) -> str:
-    argv = [*_tool("config"), "dump", "--type=connection", "--format=json", "ssh"]
-    done = subprocess.run(argv, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True)
-    if done.returncode:
-        raise UsageError(
-            "Ansible could not read its settings", detail=done.stderr, next_step="fix ansible.cfg"
-        )
-    [plugin] = json.loads(done.stdout)
-    return str(next(option["value"] for option in plugin["ssh"] if option["name"] == "ssh_args"))
+def _literal(value: object) -> object:
+    """Ansible would expand `{{ }}` in a plain string."""
+    if isinstance(value, str | Path):
+        return {"__ansible_unsafe": str(value)}
+    if isinstance(value, Mapping):
+        return {name: _literal(each) for name, each in value.items()}
+    return [_literal(each) for each in value] if isinstance(value, list | tuple) else value
+
+
+def _write_accepting_ssh(path: Path, ssh: str) -> None:
+    """ssh hands no option on to its jumps, but starts them under its own name: so they come here too."""
+    path.write_text(
+        f'#!/usr/bin/env bash\nexec -a "$0" {shlex.quote(ssh)} -oStrictHostKeyChecking=accept-new "$@"\n'
+    )
+    path.chmod(0o700)

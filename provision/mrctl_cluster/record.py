@@ -3,6 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Literal
+
+# How `cluster up` got the hosts: -i, --master and --workers, --vagrant or --here.
+Source = Literal["inventory", "names", "vagrant", "here"]
 
 
 @dataclass(frozen=True)
@@ -11,6 +15,7 @@ class SshTarget:
 
     host: str
     args: tuple[str, ...] = ()  # OpenSSH's own options, such as ("-l", "ops", "-p", "2222")
+    local: bool = False  # it is this machine, and SSH plays no part
 
 
 @dataclass(frozen=True)
@@ -31,3 +36,5 @@ class Cluster:
     hadoop_env: tuple[str, ...] = ()  # NAME=value, for a `hadoop` that relies on the user's profile
     cluster_id: str | None = None  # marks the hosts that mrctl built it on
     workers: tuple[str, ...] = ()  # those that should be there; empty if that is not known
+    source: Source = "inventory"  # for all others, mrctl wrote the inventory
+    hadoop_archive: str | None = None  # mrctl's copy of --hadoop-archive; None is the usual download

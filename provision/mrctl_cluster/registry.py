@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import dataclasses
 import json
-import os
 import re
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from mrctl_cluster.errors import UsageError
-from mrctl_cluster.folders import state_dir
-from mrctl_cluster.record import Cluster, SshTarget
+from mrctl_cluster.folders import state_dir, write_whole
+from mrctl_cluster.record import Cluster, Source, SshTarget
 
 FORMAT = 1
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,62}")
@@ -33,7 +33,7 @@ def names() -> list[str]:
 def save(cluster: Cluster) -> None:
     """Add or replace a record. It does not become the current one."""
     document = {"format": FORMAT, **dataclasses.asdict(cluster)}
-    _write(_path(cluster.name), json.dumps(document, indent=2))
+    write_whole(_path(cluster.name), json.dumps(document, indent=2))
 
 
 def load(name: str | None = None) -> Cluster:
@@ -52,11 +52,24 @@ def load(name: str | None = None) -> Cluster:
         ) from None
     except (ValueError, TypeError, KeyError) as error:
         raise UsageError(
-            f"the record of cluster {name} is damaged ({error})",
+            f"the record of cluster {name} is damaged ({_fault(error)})",
             where=str(path),
             next_step="delete that file, then run `mrctl cluster up` or `mrctl cluster attach` again; "
             "the cluster keeps its data",
         ) from error
+
+
+def find(name: str) -> Cluster | None:
+    return load(name) if _path(name).exists() else None
+
+
+def readable() -> list[Cluster]:
+    """One damaged record must not stand in the way of the other clusters."""
+    clusters = []
+    for name in names():
+        with suppress(UsageError):
+            clusters.append(load(name))
+    return clusters
 
 
 def current_name() -> str | None:
@@ -76,7 +89,7 @@ def use(name: str | None) -> None:
     if name is None:
         (_folder() / "current").unlink(missing_ok=True)
     else:
-        _write(_folder() / "current", load(name).name)
+        write_whole(_folder() / "current", load(name).name)
 
 
 def forget(name: str) -> None:
@@ -101,34 +114,40 @@ def _choices(advice: str) -> str:
     return f"{advice}: {', '.join(known)}" if known else _GET_ONE
 
 
+def _fault(error: Exception) -> str:
+    return f"it lacks {error}" if isinstance(error, KeyError) else str(error)
+
+
 def _parse(path: Path) -> Cluster:
     document = json.loads(path.read_bytes())
+    if not isinstance(document, dict) or not isinstance(document["format"], int):
+        raise TypeError("it names no format")
     if document["format"] > FORMAT:
         raise UsageError(
             f"the record of cluster {path.stem} was written by a newer mrctl (format {document['format']})",
             where=str(path),
             next_step="upgrade mrctl",
         )
-    values: dict[str, Any] = {}
-    for field in dataclasses.fields(Cluster):
-        if field.name in document:
-            value = document[field.name]
-            if field.type == "str" and not isinstance(value, str):
-                raise TypeError(f"{field.name} is not text")
-            values[field.name] = tuple(value) if isinstance(value, list) else value
-    gateway = document["gateway"]
-    values["gateway"] = SshTarget(str(gateway["host"]), tuple(map(str, gateway["args"])))
-    values["name"] = path.stem
-    return Cluster(**values)
+    return Cluster(**_fields(Cluster, {**document, "name": path.stem}))
 
 
-def _write(path: Path, text: str) -> None:
-    path.parent.mkdir(mode=0o700, exist_ok=True)
-    draft = path.with_name(f".{os.urandom(8).hex()}.tmp")
-    try:
-        with draft.open("w") as file:
-            print(text, file=file, flush=True)
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+def _fields(kind: type, document: dict[str, Any]) -> dict[str, Any]:
+    """A field that came after the record was written keeps its default."""
+    return {
+        field.name: _value(field.name, str(field.type), document[field.name])
+        for field in dataclasses.fields(kind)
+        if field.name in document or field.default is dataclasses.MISSING
+    }
+
+
+def _value(name: str, annotation: str, value: object) -> object:
+    match annotation, value:
+        case ("str", str()) | ("str | None", str() | None) | ("bool", bool()):
+            return value
+        case "Source", str() if value in get_args(Source):
+            return value
+        case "tuple[str, ...]", list(items) if all(isinstance(item, str) for item in items):
+            return tuple(items)
+        case "SshTarget", dict(fields):
+            return SshTarget(**_fields(SshTarget, fields))
+    raise TypeError(f"{name} cannot be {json.dumps(value)[:40]}")

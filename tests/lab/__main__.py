@@ -42,9 +42,9 @@ def status() -> None:
 
 
 @app.command()
-def add(name: str) -> None:
+def add(name: str, release: Annotated[str | None, typer.Option(help="bookworm or trixie")] = None) -> None:
     """Start one more host, which is not in the inventory."""
-    print(lab.add(name).address)
+    print(lab.add(name, release).address)
 
 
 @app.command()

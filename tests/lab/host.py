@@ -51,11 +51,11 @@ class Host:
             raise LabError(f"`{command}` failed on {self.name}:\n{done.stdout}{done.stderr}")
         return done
 
-    def create(self, *, public_key: str, apt_conf: str) -> None:
+    def create(self, *, release: str, public_key: str, apt_conf: str) -> None:
         upper, work = self.folder / "upper", self.folder / "work"
         for folder in (upper, work, self.root):
             folder.mkdir(parents=True)
-        layers = f"lowerdir={base_image()},upperdir={upper},workdir={work}"
+        layers = f"lowerdir={base_image(release)},upperdir={upper},workdir={work}"
         run("mount", "-t", "overlay", "overlay", "-o", layers, self.root)
         run("chroot", self.root, "useradd", "--create-home", "--shell=/bin/bash", USER)
         files = {

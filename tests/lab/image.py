@@ -8,7 +8,7 @@ from pathlib import Path
 from tests.lab.shell import LabError, run
 
 CACHE = Path("/var/cache/mrctl-lab")
-RELEASE = "bookworm"
+RELEASES = ("bookworm", "trixie")  # Debian 12 and 13
 PACKAGES = "systemd,systemd-sysv,dbus,openssh-server,sudo,python3,python3-apt,iproute2"
 
 
@@ -24,16 +24,18 @@ def apt_mirror() -> str:
     return mirror.replace("https:", "http:", 1)  # the relay carries plain HTTP; apt checks signatures
 
 
-def base_image() -> Path:
+def base_image(release: str) -> Path:
     """Built on first use, which takes about a minute."""
-    image = CACHE / f"{RELEASE}-{hashlib.sha256(PACKAGES.encode()).hexdigest()[:8]}"
+    if release not in RELEASES:
+        raise LabError(f"the lab has no release {release}; it has: {', '.join(RELEASES)}")
+    image = CACHE / f"{release}-{hashlib.sha256(PACKAGES.encode()).hexdigest()[:8]}"
     if not image.exists():
         draft = image.with_suffix(".draft")
         shutil.rmtree(draft, ignore_errors=True)
         # The hosts are thrown away, so dpkg need not wait for the disk.
         (draft / "etc/dpkg/dpkg.cfg.d").mkdir(parents=True)
         (draft / "etc/dpkg/dpkg.cfg.d/lab").write_text("force-unsafe-io\n")
-        run("debootstrap", "--variant=minbase", f"--include={PACKAGES}", RELEASE, draft, apt_mirror())
+        run("debootstrap", "--variant=minbase", f"--include={PACKAGES}", release, draft, apt_mirror())
         _remove_identity(draft)
         draft.rename(image)
     return image

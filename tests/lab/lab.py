@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from tests.lab.cgroup import Cgroup
 from tests.lab.host import USER, Host, make_key
-from tests.lab.image import apt_mirror, base_image
+from tests.lab.image import RELEASES, apt_mirror, base_image
 from tests.lab.network import Network
 from tests.lab.shell import LabError
 
@@ -56,6 +56,11 @@ class Lab:
         return self.folder / "mrctl"
 
     @property
+    def release(self) -> str:
+        """That of the lab's nodes, and of any other host unless it is given its own."""
+        return (self.folder / "release").read_text()
+
+    @property
     def network(self) -> Network:
         return Network(NAMES.index(self.name))
 
@@ -81,9 +86,11 @@ class Lab:
         if os.geteuid() != 0:
             raise LabError("the lab needs root; without it, run: pytest -m 'not cluster'")
         self.down()
-        base_image()
+        release = os.environ.get("MRCTL_LAB_RELEASE") or RELEASES[0]
+        base_image(release)
         try:
             self.folder.mkdir(parents=True)
+            (self.folder / "release").write_text(release)
             make_key(self.key)
             self.network.create()
             self._start_apt_relay()
@@ -102,18 +109,18 @@ class Lab:
         if self.folder.exists():
             shutil.rmtree(self.folder)
 
-    def add(self, name: str) -> Host:
+    def add(self, name: str, release: str | None = None) -> Host:
         """Boot one more bare host. The SSH configuration knows it; the inventory does not."""
         if name in self.hosts:
             raise LabError(f"the lab already has a host named {name}")
-        host = self._create(name)
+        host = self._create(name, release)
         host.boot()
         return host
 
     @contextmanager
-    def extra_host(self, name: str) -> Iterator[Host]:
+    def extra_host(self, name: str, release: str | None = None) -> Iterator[Host]:
         try:
-            yield self.add(name)
+            yield self.add(name, release)
         finally:
             if name in self.hosts:
                 self.hosts[name].remove()
@@ -121,13 +128,14 @@ class Lab:
     def _host(self, name: str, place: int) -> Host:
         return Host(name, place, self.network, self.folder / f"hosts/{place}-{name}", self.ssh_config)
 
-    def _create(self, name: str) -> Host:
+    def _create(self, name: str, release: str | None = None) -> Host:
         relay = f"http://{self.network.address(1)}:{_APT_RELAY_PORT}"
         with self.key.open() as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)  # several test runs may share the lab
             taken = {host.place for host in self.hosts.values()}
             host = self._host(name, min(set(range(10, 100)) - taken))
             host.create(
+                release=release or self.release,
                 public_key=self.key.with_suffix(".pub").read_text().strip(),
                 apt_conf=f'Acquire::http::Proxy::{urlsplit(apt_mirror()).hostname} "{relay}";',
             )

@@ -2,7 +2,6 @@
 
 import sys
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,6 +10,7 @@ import typer
 from mrctl.cli import clusters
 from mrctl.cli.options import AcceptKeysFlag, ClusterOption, JsonFlag, YesFlag
 from mrctl.cli.output import say, show_json, show_table
+from mrctl.cli.provisioning import AskSudoFlag, VerboseFlag, ansible_for, ansible_on
 from mrctl.units import plural, show_seconds, show_size
 from mrctl_cluster.errors import MrctlError, UsageError
 
@@ -20,8 +20,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer(no_args_is_help=True, help="Build, inspect and remove Hadoop clusters.")
 app.add_typer(clusters.app)
-
-VerboseFlag = Annotated[bool, typer.Option("--verbose", "-v", help="Show Ansible's own output.")]
 
 
 @app.command(epilog="Example: mrctl cluster up -i inventories/three-nodes.yml")
@@ -37,6 +35,7 @@ def up(
     name: Annotated[
         str | None, typer.Option("--name", help="The cluster's name. Default: that of the inventory file.")
     ] = None,
+    ask_sudo: AskSudoFlag = False,
     verbose: VerboseFlag = False,
     accept_new_host_keys: AcceptKeysFlag = False,
     as_json: JsonFlag = False,
@@ -44,17 +43,17 @@ def up(
     """Turn hosts into a Hadoop cluster, or bring one in line with its inventory. Data is kept."""
     from mrctl.cli.connect import open_session
     from mrctl.hadoop.smoke import run_smoke_job
-    from mrctl_cluster import lifecycle, registry
-    from mrctl_cluster.playbook import Ansible
+    from mrctl_cluster import lifecycle, lock, registry, sources
 
     started = time.monotonic()
-    inventory, name = lifecycle.choose_target(inventory, name)
-    show_stage = _stage_printer()
-    ansible = Ansible(
-        inventory=inventory, on_stage=show_stage, verbose=verbose, accept_new_host_keys=accept_new_host_keys
+    hosts = sources.from_file(inventory, name) if inventory else sources.known(name)
+    name = hosts.name
+    ansible = ansible_on(
+        hosts.inventory, verbose=verbose, ask_sudo=ask_sudo, accept_new_host_keys=accept_new_host_keys
     )
-    built = lifecycle.provision(ansible, name)
-    show_stage("Run a smoke job")
+    with lock.on_this_machine(name):
+        built = lifecycle.up(ansible, hosts, None)
+    ansible.on_stage("Run a smoke job")
     with open_session(name, accept_new_host_keys) as session:
         run_smoke_job(session, built.quick_jvm_options)
     registry.use(name)
@@ -101,38 +100,23 @@ def status(
 def destroy(
     cluster: ClusterOption = None,
     yes: YesFlag = False,
+    ask_sudo: AskSudoFlag = False,
     verbose: VerboseFlag = False,
     accept_new_host_keys: AcceptKeysFlag = False,
 ) -> None:
     """Remove Hadoop from the hosts, with all data in HDFS. Asks for the cluster's name."""
-    from mrctl_cluster import lifecycle, registry
-    from mrctl_cluster.playbook import Ansible
+    from mrctl_cluster import lifecycle, lock, registry, sources
 
     record = registry.load(cluster)
-    inventory = lifecycle.inventory_of(record)
+    sources.inventory_of(record)
     if not yes:
         _confirm_destruction(record)
-    ansible = Ansible(
-        inventory=inventory,
-        on_stage=_stage_printer(),
-        verbose=verbose,
-        accept_new_host_keys=accept_new_host_keys,
+    ansible = ansible_for(
+        record, verbose=verbose, ask_sudo=ask_sudo, accept_new_host_keys=accept_new_host_keys
     )
-    lifecycle.destroy(ansible, record)
+    with lock.exclusive(record):
+        lifecycle.destroy(ansible, record)
     say(f"Cluster {record.name} is gone. Java and the languages stay on its hosts.")
-
-
-def _stage_printer() -> Callable[[str], None]:
-    started = time.monotonic()
-    shown: set[str] = set()
-
-    def show(stage: str) -> None:
-        if stage not in shown:  # the checks run twice when a download comes between
-            shown.add(stage)
-            minutes, seconds = divmod(int(time.monotonic() - started), 60)
-            say(f"[{minutes}:{seconds:02}] {stage}")
-
-    return show
 
 
 def _confirm_destruction(cluster: "Cluster") -> None:

@@ -4,7 +4,7 @@ OpenSSH's own tools read the configuration, search `known_hosts` and carry the j
 what it means to `ssh`. paramiko speaks to the gateway itself, because its channels cost no process each.
 """
 
-from mrctl_cluster.ssh.gateway import Completed, Gateway
+from mrctl_cluster.ssh.gateway import Completed, Gateway, gateway_to
 from mrctl_cluster.ssh.prompts import Prompts
 
-__all__ = ["Completed", "Gateway", "Prompts"]
+__all__ = ["Completed", "Gateway", "Prompts", "gateway_to"]

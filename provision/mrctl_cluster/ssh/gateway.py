@@ -17,8 +17,11 @@ from mrctl_cluster.ssh.prompts import Prompts
 from mrctl_cluster.ssh.wire import Wire
 
 if TYPE_CHECKING:
+    from socket import socket
+
     from mrctl_cluster.ssh.command import Command
     from mrctl_cluster.ssh.link import ChannelSocket, Link
+    from mrctl_cluster.ssh.local import LocalCommand
     from mrctl_cluster.ssh.login import Login
 
 RECONNECT_S = 300.0
@@ -31,6 +34,15 @@ class Completed(NamedTuple):
     status: int  # -1 if a signal ended it
     stdout: bytes
     stderr: str
+
+
+def gateway_to(target: SshTarget, prompts: Prompts | None = None) -> Gateway:
+    """The way to a recorded cluster, be it far or on this machine."""
+    if target.local:
+        from mrctl_cluster.ssh.local import LocalGateway
+
+        return LocalGateway(target)
+    return Gateway(target, prompts=prompts)
 
 
 class Gateway:
@@ -75,9 +87,11 @@ class Gateway:
             status, stderr = command.wait()
         return Completed(status, stdout, stderr)
 
-    def lines(self, argv: Sequence[str], *, stdin: bytes = b"") -> Generator[bytes, None, None]:
+    def lines(
+        self, argv: Sequence[str], *, stdin: bytes | Iterable[bytes] = b""
+    ) -> Generator[bytes, None, None]:
         """Each line of stdout as it comes, with its line end. A command that fails is a `MrctlError`."""
-        with self._command(argv, [stdin]) as command:
+        with self._command(argv, [stdin] if isinstance(stdin, bytes) else stdin) as command:
             for line in command.stdout:
                 if not line.endswith(b"\n"):
                     command.check_link()  # half a line is worse than none
@@ -91,12 +105,12 @@ class Gateway:
                 next_step="try again; if it fails again, check the cluster with `mrctl cluster status`",
             )
 
-    def open_socket(self, host: str, port: int) -> ChannelSocket:
+    def open_socket(self, host: str, port: int) -> ChannelSocket | socket:
         """A connection from the gateway, which also resolves `host`. An `OSError` if nothing answers."""
         return self._on_link(lambda link: link.forward(host, port))
 
     @contextmanager
-    def _command(self, argv: Sequence[str], stdin: Iterable[bytes]) -> Iterator[Command]:
+    def _command(self, argv: Sequence[str], stdin: Iterable[bytes]) -> Iterator[Command | LocalCommand]:
         self.connect()
         from mrctl_cluster.ssh.command import Command
 

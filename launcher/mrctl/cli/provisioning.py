@@ -1,0 +1,67 @@
+"""What all commands that run a playbook share: their options, the sudo password and the stage display."""
+
+import sys
+import time
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mrctl.cli.output import say
+from mrctl_cluster.errors import UsageError
+
+if TYPE_CHECKING:
+    from mrctl_cluster.playbook import Ansible
+    from mrctl_cluster.record import Cluster
+
+VerboseFlag = Annotated[bool, typer.Option("--verbose", "-v", help="Show Ansible's own output.")]
+AskSudoFlag = Annotated[
+    bool, typer.Option("--ask-become-pass", "-K", help="Ask for the password that sudo wants on the hosts.")
+]
+
+
+def ansible_for(
+    cluster: "Cluster", *, verbose: bool, ask_sudo: bool, accept_new_host_keys: bool
+) -> "Ansible":
+    """The driver for a cluster that mrctl built, whichever way its hosts came."""
+    from mrctl_cluster.sources import inventory_of
+
+    return ansible_on(
+        inventory_of(cluster), verbose=verbose, ask_sudo=ask_sudo, accept_new_host_keys=accept_new_host_keys
+    )
+
+
+def ansible_on(inventory: Path, *, verbose: bool, ask_sudo: bool, accept_new_host_keys: bool) -> "Ansible":
+    from mrctl_cluster.playbook import Ansible
+
+    return Ansible(
+        inventory=inventory,
+        sudo_password=_ask_sudo_password() if ask_sudo else None,
+        on_stage=_stage_printer(),
+        on_warning=cache(lambda text: say(f"warning: {text}")),  # once, however many hosts give it
+        verbose=verbose,
+        accept_new_host_keys=accept_new_host_keys,
+    )
+
+
+def _ask_sudo_password() -> str:
+    from mrctl.cli.connect import terminal_prompts
+
+    ask = terminal_prompts(False).ask_secret
+    password = ask("sudo password: ") if ask and sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
+    if not password:
+        raise UsageError("-K got no password", next_step="type it when asked, or pipe it in as one line")
+    return password
+
+
+def _stage_printer() -> Callable[[str], None]:
+    started = time.monotonic()
+
+    @cache  # the checks run twice when a download comes between
+    def show(stage: str) -> None:
+        minutes, seconds = divmod(int(time.monotonic() - started), 60)
+        say(f"[{minutes}:{seconds:02}] {stage}")
+
+    return show

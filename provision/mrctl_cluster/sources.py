@@ -1,0 +1,171 @@
+"""Where a cluster's hosts come from. Each way ends in an inventory, which is all that the playbooks see."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mrctl_cluster import registry
+from mrctl_cluster.bundled import bundled
+from mrctl_cluster.errors import UsageError
+from mrctl_cluster.folders import state_dir, write_whole
+from mrctl_cluster.record import Cluster, Source
+
+_LOGIN = re.compile(r"(?:(?P<user>\w[\w.@-]*)@)?(?P<host>\w[\w.-]*)(?::(?P<port>[1-9]\d{0,4}))?", re.ASCII)
+Document = dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hosts:
+    name: str  # the cluster's
+    source: Source
+    inventory: Path
+    document: Document | None = None  # what mrctl is to write there, once the hosts have passed the checks
+
+
+def recorded(cluster: Cluster) -> Hosts:
+    return Hosts(name=cluster.name, source=cluster.source, inventory=inventory_of(cluster))
+
+
+def known(name: str | None) -> Hosts:
+    """Those of the cluster with that name, or of the current one."""
+    cluster = registry.find(name) if name else registry.current()
+    if cluster is None:
+        raise UsageError(
+            f"there is no cluster named {name} yet" if name else "there is no current cluster",
+            next_step=f"list your hosts as in {bundled('inventories') / 'three-nodes.yml'}, and pass that "
+            "file with -i; or use --master and --workers, --vagrant or --here",
+        )
+    return recorded(cluster)
+
+
+def from_file(inventory: Path, name: str | None) -> Hosts:
+    inventory = Path(os.path.abspath(inventory))
+    if not inventory.exists():
+        raise UsageError(
+            f"there is no inventory at {inventory}",
+            next_step=f"check the path; there are examples in {bundled('inventories')}",
+        )
+    earlier = [each for each in registry.readable() if each.inventory == str(inventory)]
+    if name is None:
+        name = earlier[0].name if earlier else _name_from(inventory.stem)
+    registry.check_name(name)
+    source = next((each.source for each in earlier if each.name == name), "inventory")
+    return Hosts(name=name, source=source, inventory=inventory)
+
+
+def from_names(
+    master: str, workers: Sequence[str], *, gateway: str | None, ssh_config: Path | None, name: str | None
+) -> Hosts:
+    """Each host is `[USER@]HOST[:PORT]`."""
+    groups = {"master": [master], "workers": workers, "gateway": [gateway] if gateway else []}
+    document: Document = {"all": {"hosts": {}}}
+    for group, logins in groups.items():
+        for login in logins:
+            _enter(document, group, login)
+    if ssh_config:
+        if not ssh_config.is_file():
+            raise UsageError(f"there is no file {ssh_config}", next_step="check the path after --ssh-config")
+        args = shlex.join(["-F", os.path.abspath(ssh_config)])
+        document["all"]["vars"] = {"ansible_ssh_common_args": f"{{% raw %}}{args}{{% endraw %}}"}
+    return _generated(name or _name_from(*document["master"]["hosts"]), "names", document)
+
+
+def this_machine(name: str | None) -> Hosts:
+    # Loopback is the one address that a laptop keeps, and that no other machine reaches.
+    variables = {"ansible_connection": "local", "hadoop_address": "127.0.0.1", "hadoop_hostname": "localhost"}
+    document = {"master": {"hosts": {"here": variables}}, "workers": {"hosts": {"here": None}}}
+    earlier = (each.name for each in registry.readable() if each.source == "here")
+    return _generated(name or next(earlier, "here"), "here", document)
+
+
+def with_workers(cluster: Cluster, *, add: Sequence[str] = (), remove: Sequence[str] = ()) -> Hosts:
+    """The hosts of a cluster that was built from names, with other workers. Nothing is written yet."""
+    document = json.loads(inventory_of(cluster).read_bytes())
+    for login in add:
+        _enter(document, "workers", login)
+    for host in remove:
+        document["workers"]["hosts"].pop(host, None)
+        if not any(host in document.get(group, {}).get("hosts", {}) for group in ("master", "gateway")):
+            document["all"]["hosts"].pop(host, None)
+    return _generated(cluster.name, cluster.source, document)
+
+
+def write(hosts: Hosts, path: Path | None = None) -> None:
+    if hosts.document is not None:
+        write_whole(path or hosts.inventory, json.dumps(hosts.document, indent=2))
+
+
+def is_written(hosts: Hosts) -> bool:
+    try:
+        return bool(json.loads(hosts.inventory.read_bytes()) == hosts.document)
+    except (FileNotFoundError, ValueError):
+        return False
+
+
+def inventory_of(cluster: Cluster) -> Path:
+    if cluster.inventory is None:
+        raise not_ours(cluster)
+    if not os.path.exists(cluster.inventory):
+        raise UsageError(
+            f"the inventory of cluster {cluster.name} is gone from {cluster.inventory}",
+            next_step=f"put it back, or name its hosts again: mrctl cluster up --name {cluster.name} ...",
+        )
+    return Path(cluster.inventory)
+
+
+def generated_inventory(name: str) -> Path:
+    """Ansible reads `group_vars` beside it, which are the user's."""
+    registry.check_name(name)
+    return state_dir() / "inventories" / name / "hosts.json"
+
+
+def discard(cluster: Cluster) -> None:
+    """Delete what mrctl wrote for a cluster that is gone. The user's `group_vars` stay."""
+    if cluster.source != "inventory":
+        folder = generated_inventory(cluster.name).parent
+        for name in ("hosts.json", "Vagrantfile"):
+            (folder / name).unlink(missing_ok=True)
+        shutil.rmtree(folder / ".vagrant", ignore_errors=True)
+        if folder.is_dir() and not any(folder.iterdir()):
+            folder.rmdir()
+
+
+def not_ours(cluster: Cluster) -> UsageError:
+    return UsageError(
+        f"cluster {cluster.name} is attached: mrctl did not build it, and does not change it",
+        next_step="build another with -i and a new --name, or forget it with `mrctl cluster detach`",
+    )
+
+
+def _generated(name: str, source: Source, document: Document) -> Hosts:
+    return Hosts(name=name, source=source, inventory=generated_inventory(name), document=document)
+
+
+def _enter(document: Document, group: str, login: str) -> None:
+    found = _LOGIN.fullmatch(login)
+    if not found or int(found["port"] or 22) > 65535:
+        raise UsageError(
+            f"{login!r} is not a host",
+            next_step="write HOST, USER@HOST or USER@HOST:PORT, with a name or an IPv4 address; "
+            "for more, use an inventory (-i)",
+        )
+    variables = document["all"]["hosts"].setdefault(found["host"], {})
+    for name, value in (("ansible_user", found["user"]), ("ansible_port", found["port"])):
+        if value and variables.setdefault(name, value) != value:
+            raise UsageError(
+                f"{found['host']} is named with two different logins or ports",
+                next_step="give each host one; hosts that share an address need an inventory (-i)",
+            )
+    document.setdefault(group, {"hosts": {}})["hosts"][found["host"]] = None
+
+
+def _name_from(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9._]+", "-", text).strip("-._")[:63] or "cluster"
