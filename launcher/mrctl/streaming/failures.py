@@ -131,10 +131,7 @@ def explain_attempt(
         role = "combiner"
     label = " ".join(commands.get(role, "(identity)").split())
     label = label if len(label) <= 70 else f"{label[:67]}..."
-    splits = re.findall(r"Processing split: (.*)", syslog) if attempt.is_map else []
-    place = (
-        f"reading {_split_in_words(splits[-1])}" if splits else f"in {attempt.task.replace('-', ' task ')}"
-    )
+    place = place_of(attempt, syslog)
     failure = Failure("exit", role=role, label=label, stderr=stderr, place=place)
     node = attempt.container.node
     if found := re.search(r"subprocess (?:failed|exited) with (?:error )?code (\d+)", attempt.error):
@@ -153,6 +150,11 @@ def explain_attempt(
     if error.detail:
         error.next_step = "check the job's input and options against what Hadoop says"
     return error
+
+
+def place_of(attempt: Attempt, syslog: str) -> str:
+    splits = re.findall(r"Processing split: (.*)", syslog) if attempt.is_map else []
+    return f"reading {_split_in_words(splits[-1])}" if splits else f"in {attempt.task.replace('-', ' task ')}"
 
 
 def _explain_exit(failure: Failure, node: str, shipped: Sequence[str]) -> MrctlError:

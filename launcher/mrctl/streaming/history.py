@@ -12,17 +12,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mrctl.job.events import Counters
+from mrctl.storage.paths import is_within
 from mrctl.storage.store import Store
 from mrctl.streaming.avro import AvroReader
 from mrctl.streaming.logs import Container
+from mrctl.streaming.tuning import Settings
 from mrctl.task.monitor import OWN_GROUP
 from mrctl_cluster.errors import MrctlError
 
-# The master then leaves its staging folder, with the file in it, for mrctl to remove.
-KEEP_HISTORY = {
-    "mapreduce.task.files.preserve.filepattern": ".*",
-    "mapreduce.jobhistory.jhist.format": "binary",
-}
+_STAGING = "yarn.app.mapreduce.am.staging-dir"
 _TASK_COUNTERS = "org.apache.hadoop.mapreduce.TaskCounter"
 
 
@@ -34,6 +32,7 @@ class Attempt:
     ended: float = 0
     state: str = ""
     error: str = ""
+    usage: dict[str, float] = field(default_factory=dict)
 
     @property
     def is_map(self) -> bool:
@@ -51,6 +50,13 @@ class History:
     counters: Counters = field(default_factory=dict)
     reducers: int = 0
     complete: bool = False
+
+
+def keeping_history(staging: str, settings: Settings) -> dict[str, str]:
+    """With these settings the master leaves its staging folder, and the file in it, for mrctl to remove."""
+    if not is_within(staging, settings.get(_STAGING, "/")):  # it would never be found
+        return {}
+    return {"mapreduce.task.files.preserve.filepattern": ".*", "mapreduce.jobhistory.jhist.format": "binary"}
 
 
 def read_history(hdfs: Store, staging_dir: str) -> History:
@@ -77,6 +83,7 @@ def parse_history(chunks: Iterable[bytes], history: History) -> None:
         elif "_ATTEMPT_" in kind and (attempt := history.attempts.get(event["attemptId"])):
             attempt.ended, attempt.state = event["finishTime"] / 1000, kind.rpartition("_")[2]
             attempt.error = event.get("error") or ""
+            attempt.usage = _usage(_groups(event.get("counters") or {}).get(_TASK_COUNTERS, {}))
         elif kind == "TASK_FAILED":
             history.failed_tasks.append(event["failedDueToAttempt"])
         elif kind in ("JOB_FINISHED", "JOB_FAILED", "JOB_KILLED", "JOB_ERROR"):
@@ -84,12 +91,24 @@ def parse_history(chunks: Iterable[bytes], history: History) -> None:
             history.complete = True
 
 
+def _groups(counters: dict[str, Any]) -> Counters:
+    return {
+        group["name"]: {counter["name"]: counter["value"] for counter in group["counts"]}
+        for group in counters.get("groups", ())
+    }
+
+
+def _usage(counts: dict[str, int]) -> dict[str, float]:
+    """Of the task's JVM and its children."""
+    if "CPU_MILLISECONDS" not in counts:
+        return {}
+    peak = max((count for name, count in counts.items() if "PHYSICAL_MEMORY" in name), default=0)
+    return {"cpu_s": counts["CPU_MILLISECONDS"] / 1000, "peak_bytes": peak}
+
+
 def _counters(totals: dict[str, Any], reducers: int) -> Counters:
     """Hadoop's, and the record counts again under the names that `mrctl run` gives them."""
-    groups = {
-        group["name"]: {counter["name"]: counter["value"] for counter in group["counts"]}
-        for group in totals.get("groups", ())
-    }
+    groups = _groups(totals)
     if _TASK_COUNTERS in groups:
         names = [f"{stage} {side} records" for stage in ("map", "reduce") for side in ("input", "output")]
         groups.setdefault(OWN_GROUP, {}).update(

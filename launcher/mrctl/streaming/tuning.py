@@ -1,9 +1,9 @@
-"""Settings that make a streaming job faster and leave its bytes alone. The user's own always win."""
+"""Settings that make a job of Hadoop's own faster and leave its bytes alone. The user's own always win."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from mrctl.hadoop.submit import QUICK_JVM, SHORT_WAITS
@@ -14,6 +14,7 @@ from mrctl.task.compression import codec_of
 from mrctl.units import KB, MB
 
 UBER = "mapreduce.job.ubertask.enable"
+MASTER_MB = "yarn.app.mapreduce.am.resource.mb"
 SMALL_BYTES = 8 * MB
 _SMALL_FILES = 1000
 _UBER_TASKS = 9  # of each kind; Hadoop's own limit for maps
@@ -66,6 +67,10 @@ class Settings(NamedTuple):
         value = self.get(name).strip()
         return int(value) if value.isdecimal() else default
 
+    @property
+    def task_mb(self) -> int:
+        return max(self.number(f"mapreduce.{kind}.memory.mb", _TASK_MB) for kind in ("map", "reduce"))
+
 
 def current_names(settings: Mapping[str, str]) -> dict[str, str]:
     return {_OLD_NAMES.get(name, name): value for name, value in settings.items()}
@@ -75,17 +80,21 @@ def small_input_bytes(hdfs: Store, spec: StreamingSpec) -> int | None:
     """None if the input is large, or if its size says nothing about the work."""
     if not _PLAIN_FORMAT.fullmatch(spec.options.get("inputformat", "TextInputFormat")):
         return None
-    size = files = 0
-    for pattern in spec.inputs:
-        entries = glob(hdfs, pattern) if pattern.startswith("/") else []
-        if not entries:
+    matches = [glob(hdfs, pattern) if pattern.startswith("/") else [] for pattern in spec.inputs]
+    if not all(matches):
+        return None
+    files = (file for entries in matches for entry in entries for file in walk(hdfs, entry, is_hidden))
+    return small_bytes_of((file.name, file.size) for file in files)
+
+
+def small_bytes_of(files: Iterable[tuple[str, int]]) -> int | None:
+    """From the names and sizes of the input's files. None if it is large."""
+    total = 0
+    for number, (name, size) in enumerate(files):
+        total += size * (_UNPACKS_TO if codec_of(name) else 1)
+        if total > SMALL_BYTES or number >= _SMALL_FILES:
             return None
-        for file in (file for entry in entries for file in walk(hdfs, entry, is_hidden)):
-            size += file.size * (_UNPACKS_TO if codec_of(file.name) else 1)
-            files += 1
-            if size > SMALL_BYTES or files > _SMALL_FILES:
-                return None
-    return size
+    return total
 
 
 def tune(
@@ -95,44 +104,52 @@ def tune(
     reads_identity: bool,
     with_archive: Callable[[str], str],
 ) -> dict[str, str]:
-    tuned = dict(SHORT_WAITS)
+    small = small_bytes is not None
+    may_share = not (
+        reads_identity
+        or "libjars" in spec.shipped  # their static state would pass from task to task
+        or any(name.endswith("debug") for name in spec.options)
+    )
+    tuned = tune_jvms(settings, with_archive, small=small, may_share=may_share)
     if sum(len(path) + _URI_BYTES for path in spec.inputs) > _VARIABLE_BYTES:
         tuned["stream.jobconf.truncate.limit"] = str(_VARIABLE_BYTES // 4)
+    # The number of spills decides how often a combiner runs.
+    combines = spec.combiner or (spec.reducer or "").lower() == "aggregate" or _sets(settings, "combine|sort")
+    if small_bytes is not None and not combines:
+        buffer_mb = max(small_bytes * _BUFFER_PER_BYTE // MB, 16)
+        stock_mb = settings.number("mapreduce.task.io.sort.mb", 100)
+        tuned["mapreduce.task.io.sort.mb"] = str(min(buffer_mb, stock_mb))
+    return tuned
+
+
+def tune_jvms(
+    settings: Settings, with_archive: Callable[[str], str], *, small: bool, may_share: bool
+) -> dict[str, str]:
+    """`may_share` says that nothing in the job's code could tell if its tasks shared a JVM."""
+    tuned = dict(SHORT_WAITS)
     jvms = {_MASTER_JVM: settings.site.get(_MASTER_JVM, "-Xmx1024m")}
     if "mapred.child.java.opts" not in settings.user:
         for name in ("mapreduce.map.java.opts", "mapreduce.reduce.java.opts"):
             jvms[name] = settings.site.get(name, settings.site.get("mapred.child.java.opts", ""))
-    if small_bytes is not None:
+    if small:
         tuned["mapreduce.reduce.input.buffer.percent"] = "0.25"  # the reducer's input skips the disk
-        # The number of spills decides how often a combiner runs.
-        if not (
-            spec.combiner or (spec.reducer or "").lower() == "aggregate" or _sets(settings, "combine|sort")
-        ):
-            buffer_mb = max(small_bytes * _BUFFER_PER_BYTE // MB, 16)
-            stock_mb = settings.number("mapreduce.task.io.sort.mb", 100)
-            tuned["mapreduce.task.io.sort.mb"] = str(min(buffer_mb, stock_mb))
-        if not reads_identity and _may_share_a_jvm(spec, settings):
-            task_mb = max(
-                settings.number(f"mapreduce.{kind}.memory.mb", _TASK_MB) for kind in ("map", "reduce")
-            )
-            jvms[_MASTER_JVM] += f" -Xmx{task_mb * 4 // 5}m"
+        if may_share and _allow_sharing(settings):
+            jvms[_MASTER_JVM] += f" -Xmx{settings.task_mb * 4 // 5}m"
             tuned.update({
                 UBER: "true",
                 "mapreduce.job.ubertask.maxreduces": str(_UBER_TASKS),
-                "yarn.app.mapreduce.am.resource.mb": str(task_mb),
+                MASTER_MB: str(settings.task_mb),
             })  # fmt: skip
         if not any("GC" in value for name, value in settings.site.items() if "opts" in name):
             quick = "" if _sets(settings, r"admin.*opts") else QUICK_JVM  # a JVM refuses two collectors
             jvms = {name: f"{options} {quick}" for name, options in jvms.items()}
     # The archive puts Hadoop's jars first on the class path.
-    own_order = any(
-        re.search(r"classloader|classpath\.first|framework\.path", name) for name in settings.user
-    )
+    own_order = _sets(settings, r"classloader|classpath\.first|framework\.path")
     tuned.update({name: (options if own_order else with_archive(options)) for name, options in jvms.items()})
     return {name: value.strip() for name, value in tuned.items() if value.strip()}
 
 
-def _may_share_a_jvm(spec: StreamingSpec, settings: Settings) -> bool:
+def _allow_sharing(settings: Settings) -> bool:
     """Hadoop's uber mode: the master runs the tasks itself, one after another."""
     master_env = settings.site.get("yarn.app.mapreduce.am.env", "")
     task_envs = (
@@ -143,8 +160,6 @@ def _may_share_a_jvm(spec: StreamingSpec, settings: Settings) -> bool:
         or any(value != master_env for value in task_envs)
         or settings.number("mapreduce.job.maps", 2) > 2
         or settings.get(UBER, "true").lower() != "true"
-        or "libjars" in spec.shipped  # their static state would pass from task to task
-        or any(name.endswith("debug") for name in spec.options)
     )
 
 
