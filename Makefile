@@ -7,7 +7,7 @@ APT := $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Tim
 
 LAB_PACKAGES := debootstrap iproute2 openssh-client socat systemd-container util-linux
 JOB_PACKAGES := bzip2 gawk gcc libc6-dev perl php-cli procps r-base-core ruby zstd
-PACKAGES := $(LAB_PACKAGES) $(JOB_PACKAGES)
+PACKAGES := $(LAB_PACKAGES) $(JOB_PACKAGES) chromium fonts-dejavu-core
 
 .PHONY: example test test-long lint benchmark packages
 
