@@ -6,6 +6,7 @@ requests there. The token keeps out the first; the checks of Host and Origin kee
 
 from __future__ import annotations
 
+import copy
 import re
 import secrets
 from collections.abc import Iterable
@@ -34,6 +35,7 @@ class Guard:
         self.token = secrets.token_urlsafe(24)
         self._app = app
         self._pass = secrets.token_urlsafe(24)
+        self._cookie = f"mrctl-{secrets.token_hex(4)}"
         self._base = "" if at_root else f"/{secrets.token_hex(6)}"
         self._headers = {
             "Content-Security-Policy": policy,
@@ -42,6 +44,12 @@ class Guard:
             "Cross-Origin-Opener-Policy": "same-origin",
             "Cross-Origin-Resource-Policy": "same-origin",
         }
+
+    def sharing(self, app: WSGIApplication) -> Guard:
+        """For an application on another port, which the same token and cookie open."""
+        other = copy.copy(self)
+        other._app = app
+        return other
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         def start(status: str, headers: list[tuple[str, str]], *error: Any) -> Any:
@@ -61,19 +69,18 @@ class Guard:
             return _refusal("This page answers only as 127.0.0.1 or localhost.")
         if _is_foreign(request, f"http://{host}"):
             return _refusal("This page takes no requests from other pages.")
-        cookie = f"mrctl-{request.environ['SERVER_PORT']}"
         if request.method == "GET" and _equal(request.args.get("token", ""), self.token):
-            return self._welcome(request, cookie)
-        admitted = any(_equal(value, self._pass) for value in request.cookies.getlist(cookie))
+            return self._welcome(request)
+        admitted = any(_equal(value, self._pass) for value in request.cookies.getlist(self._cookie))
         if admitted and request.path.startswith(f"{self._base}/"):
             return None
         return _refusal("Open the address that mrctl printed in your terminal. It changes with each start.")
 
-    def _welcome(self, request: Request, cookie: str) -> Response:
+    def _welcome(self, request: Request) -> Response:
         path = quote(request.path.removeprefix(self._base).lstrip("/"))
         query = urlencode([pair for pair in request.args.items(multi=True) if pair[0] != "token"])
         answer = Response(status=303, headers={"Location": f"{self._base}/{path}{query and '?'}{query}"})
-        answer.set_cookie(cookie, self._pass, path=f"{self._base}/", httponly=True, samesite="Lax")
+        answer.set_cookie(self._cookie, self._pass, path=f"{self._base}/", httponly=True, samesite="Lax")
         return answer
 
 
