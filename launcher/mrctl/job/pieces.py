@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -15,6 +14,7 @@ from mrctl.task.compression import DamagedError, unpack
 from mrctl.task.faults import TaskError
 from mrctl.task.monitor import Monitor
 from mrctl.task.plan import Piece, Source
+from mrctl.task.records import FILE, LINE, Cursor, parse_rule
 from mrctl.task.source import file_bytes
 from mrctl.units import MB
 from mrctl_cluster.errors import UsageError
@@ -23,7 +23,6 @@ SPLIT_BYTES = 32 * MB
 MAX_PIECES = 500_000
 # Each piece of a compressed file unpacks all that comes before it, so there are few.
 _MAX_COMPRESSED_PIECES = 16
-_LINE_END = re.compile(rb"\r\n?|\n")
 
 
 def cut(sources: Sequence[Source], spec: JobSpec, store_of: Callable[[Source], Store]) -> tuple[Piece, ...]:
@@ -44,33 +43,32 @@ def cut(sources: Sequence[Source], spec: JobSpec, store_of: Callable[[Source], S
 
 
 def _later_starts(source: Source, spec: JobSpec, store: Store) -> Iterator[int]:
-    if spec.lines_per_map:
-        lines = _line_starts(file_bytes(store, source, Monitor()))
-        return islice(lines, spec.lines_per_map + spec.skip_header, None, spec.lines_per_map)
+    rule, has_header = parse_rule(source.records), spec.skip_header and not source.origin
     count, size = math.ceil(source.size / (spec.split_size or SPLIT_BYTES)), source.size
-    if spec.no_split or count < 2 or (source.codec and not spec.split_size):
-        return iter(())
+    whole = spec.no_split or count < 2 or (source.codec and not spec.split_size)
+    if source.records == FILE or (whole and not spec.lines_per_map):
+        return
+    cursor, least = (
+        Cursor(file_bytes(store, source, Monitor(), 0, None if spec.lines_per_map else 0), rule),
+        0,
+    )
+    if has_header and (spec.lines_per_map or rule.behind > parse_rule(LINE).behind):
+        cursor.skip(1, rule=parse_rule(LINE))
+        least = cursor.offset + rule.behind  # what looks like a record's end may begin in the header
+    if spec.lines_per_map:
+        while True:
+            cursor.skip(cursor.offset + 1, spec.lines_per_map)
+            if cursor.at_end:
+                return
+            yield cursor.offset
     if source.codec:
-        count, size = min(count, _MAX_COMPRESSED_PIECES), _unpacked_size(source, store)
-    return (size * i // count for i in range(1, count) if size * i // count)
+        count, size = min(count, _MAX_COMPRESSED_PIECES), unpacked_size(source, store)
+    yield from (start for i in range(1, count) if (start := size * i // count) > least)
 
 
-def _line_starts(chunks: Iterator[bytes]) -> Iterator[int]:
-    offset, start, after_cr = 0, 0, False
-    for chunk in chunks:
-        skip = int(after_cr and chunk.startswith(b"\n"))
-        start += skip
-        for end in _LINE_END.finditer(chunk, skip):
-            yield start
-            start = offset + end.end()
-        offset, after_cr = offset + len(chunk), chunk.endswith(b"\r")
-    if start < offset:
-        yield start
-
-
-def _unpacked_size(source: Source, store: Store) -> int:
+def unpacked_size(source: Source, store: Store) -> int:
     """A guess from how well its start unpacks. A poor one makes uneven pieces, never wrong ones."""
-    head = min(source.size, 4 * MB)
+    head = min(source.size - sum(size for _, size in source.more), 4 * MB)
     size = 0
     with suppress(DamagedError):  # it ends where we cut it
         for chunk in unpack(store.read(source.path, source.offset, head), source.codec):

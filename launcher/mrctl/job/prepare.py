@@ -23,6 +23,7 @@ from mrctl.storage.paths import is_within
 from mrctl.storage.store import Store
 from mrctl.task.compression import OUTPUT_SUFFIXES
 from mrctl.task.plan import Layout, Plan, Source
+from mrctl.task.records import parse_rule
 from mrctl.units import GB, plural, show_size
 from mrctl_cluster.errors import UsageError
 
@@ -88,6 +89,7 @@ def _drafted(step: Step, shipment: Shipment) -> PlannedStep:
     """Its plan still lacks what depends on the input and on the other steps' files."""
     spec = step.spec
     order = order_of(spec, sort_args(spec), 0)
+    parse_rule(spec.records or "")
     for text in spec.files:
         shipment.add_file(text)
     for text in spec.archives:

@@ -19,7 +19,7 @@ from mrctl.task.sandbox import Sandbox
 from mrctl.task.shuffle import RunFolder, RunId, Sink
 from mrctl.task.side_results import SideResults
 from mrctl.task.sorting import Sorter
-from mrctl.task.source import piece_text
+from mrctl.task.source import open_piece
 
 _STEPS = {"mapper": "map", "combiner": "combine", "reducer": "reduce"}
 
@@ -74,9 +74,11 @@ class Task:
         self._side_results.save("reduce", reducer)
 
     def _mapped(self, piece: Piece) -> Iterator[bytes]:
-        head, rest = peek(piece_text(self._store, piece, self._plan.skip_header, self._monitor))
+        offset, text = open_piece(self._store, piece, self._plan.skip_header, self._monitor)
+        head, rest = peek(text)
         if head or not piece.start:  # an empty file has its mapper call; an empty cut of a file has none
-            yield from self._call(self._plan.mapper, chain([head] if head else [], rest), piece)
+            text = chain([head] if head else [], rest)
+            yield from self._call(self._plan.mapper, text, piece, MRCTL_INPUT_OFFSET=str(offset))
 
     def _for_shuffle(self, piece: Piece) -> Iterator[bytes]:
         text = blocks(self._mapped(piece))
@@ -95,7 +97,7 @@ class Task:
             yield from self._call(combiner, self._sorter.merge(plain, folded), piece)
 
     def _call(
-        self, command: Command, text: Iterable[bytes], piece_or_reducer: Piece | int
+        self, command: Command, text: Iterable[bytes], piece_or_reducer: Piece | int, **variables: str
     ) -> Iterator[bytes]:
         step = _STEPS[command.role]
         if [stage.words for stage in command.stages] == [(Program(("cat",)),)]:  # not worth two pipes
@@ -104,7 +106,9 @@ class Task:
         pipeline = Pipeline(command, self._monitor)
         with self._sandbox.call(piece_or_reducer) as (env, cwd):
             try:
-                yield from self._monitor.tally(pipeline.run(text, env, cwd), f"{step} output")
+                yield from self._monitor.tally(
+                    pipeline.run(text, {**env, **variables}, cwd), f"{step} output"
+                )
                 self._monitor.count(f"{step} input", pipeline.lines_fed, pipeline.bytes_fed)
             except TaskError as error:
                 if error.failure.role == command.role:
@@ -119,10 +123,11 @@ class Task:
         if isinstance(piece_or_reducer, int):
             return f"reducer {piece_or_reducer}, which had read {lines_read:,} sorted lines"
         piece = piece_or_reducer
-        name = piece.source.shown + (f" from byte {piece.start:,} on" if piece.start else "")
+        start = piece.source.origin + piece.start
+        name = piece.source.shown + (f" from byte {start:,} on" if start else "")
         if command.role != "mapper":
             return f"combining what the mapper made of {name}"
-        line = lines_read + (self._plan.skip_header and not piece.start)
+        line = lines_read + (self._plan.skip_header and not start)
         return f"reading {name}, " + (
             f"at or before line {line:,}" if lines_read else "before its first line"
         )

@@ -33,26 +33,16 @@ def ended(chunks: Iterable[bytes]) -> Iterator[bytes]:
         yield b"\n"
 
 
-def after_first_line(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    rest = iter(chunks)
-    for chunk in rest:
-        end = chunk.find(b"\n") + 1
-        if end:
-            if end < len(chunk):
-                yield chunk[end:]
-            break
-    yield from rest
-
-
 def peek(chunks: Iterable[bytes], size: int = 1) -> tuple[bytes, Iterator[bytes]]:
     """At least `size` bytes from the start, where there are that many, and the chunks after them."""
     rest = iter(chunks)
-    head = b""
+    held = []
     for chunk in rest:
-        head += chunk
-        if len(head) >= size:
+        held.append(chunk)
+        size -= len(chunk)
+        if size <= 0:
             break
-    return head, rest
+    return b"".join(held), rest
 
 
 def blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -19,10 +19,12 @@ class Source(NamedTuple):
     offset: int = 0
     records: str = ""  # the rule for records that span lines, as `--records` takes it
     verbatim: bool = False  # its mapper gets the unpacked bytes as they are
+    origin: int = 0  # of a later chunk in a tag: where it starts in the unpacked file that it was cut from
+    more: tuple[tuple[str, int], ...] = ()  # further files that it goes on in, and their shares of `size`
 
 
 class Piece(NamedTuple):
-    """The input of one mapper call: the lines that start from `start` and before `end`, once unpacked."""
+    """The input of one mapper call: the records that start from `start` and before `end`, once unpacked."""
 
     number: int
     source: Source

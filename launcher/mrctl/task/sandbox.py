@@ -106,7 +106,7 @@ class Sandbox:
         else:
             kind, (number, source, start, end) = "m", piece_or_reducer
             variables["mapreduce_map_input_file"] = source.uri
-            variables["mapreduce_map_input_start"] = start
+            variables["mapreduce_map_input_start"] = source.origin + start
             variables["mapreduce_map_input_length"] = max((source.size if end is None else end) - start, 0)
         task = f"{job_id.removeprefix('job_')}_{kind}_{number:06d}"
         variables.update(
