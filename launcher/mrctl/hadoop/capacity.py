@@ -11,7 +11,7 @@ from mrctl.units import MB, show_size
 from mrctl_cluster.errors import MrctlError
 from mrctl_cluster.rest import CHECK_CLUSTER
 
-_TASK_MB = 1024
+TASK_MB = 1024
 _OWN_MB = 512  # of a container, for the JVM and the task runtime
 _SMALL_MASTER_MB, _LARGE_MASTER_MB = 768, 2048
 _MANY_TASKS = 500
@@ -37,7 +37,7 @@ def size_job(plan: Plan, nodes: list[Json], *, may_uber: bool = True) -> Sizing:
         raise no_workers()
     sizes = sorted((int(node["usedMemoryMB"]) + int(node["availMemoryMB"]) for node in nodes), reverse=True)
     cores = sum(int(node["usedVirtualCores"]) + int(node["availableVirtualCores"]) for node in nodes)
-    task_mb = plan.memory_limit // MB + _OWN_MB if plan.memory_limit else min(_TASK_MB, sizes[0])
+    task_mb = plan.memory_limit // MB + _OWN_MB if plan.memory_limit else min(TASK_MB, sizes[0])
     slots = max(min(sum(size // task_mb for size in sizes) - 1, cores), 1)
     free = sum(int(node["availMemoryMB"]) // task_mb for node in nodes) - 1
     maps = share_out(plan.pieces, slots, 0 if plan.spread else _WORTH_A_TASK)
