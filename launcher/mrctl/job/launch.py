@@ -12,7 +12,7 @@ from mrctl.job.engine import Engine, Watcher
 from mrctl.job.events import SUCCEEDED, Finished, Note, Progress, Status, error_from
 from mrctl.job.prepare import Prepared
 from mrctl.job.record import Record
-from mrctl.job.sample import sample_of
+from mrctl.job.sample import trial_sample
 from mrctl.job.scratch import Scratch
 from mrctl.job.steps import sources_of
 from mrctl.job.workload import unpacked_bytes
@@ -29,7 +29,7 @@ class JobInterrupted(KeyboardInterrupt):
     """The user stopped the command. The message says what became of the job."""
 
 
-class _Silent:
+class Silent:
     def say(self, text: str) -> None: ...
 
     def add_bytes(self, label: str, count: int, total: int | None) -> None: ...
@@ -81,7 +81,7 @@ def wait_or_kill(engine: Engine, job_id: str, watcher: Watcher) -> Finished:
 def kill(engine: Engine, job_id: str) -> str:
     """Returns the job's state, once it has ended."""
     list(engine.ask("kill", job_id))
-    return wait(engine, job_id, _Silent()).state
+    return wait(engine, job_id, Silent()).state
 
 
 def stop(engine: Engine, job_id: str, watcher: Watcher) -> JobInterrupted:
@@ -143,8 +143,10 @@ def _try_on_sample(job: Prepared, engine: Engine, scratch: Scratch, watcher: Wat
     with Scratch() as room:
         os.symlink(scratch.bundle_dir, room.bundle_dir)
         steps = []
-        for number, step in enumerate(job.steps):
-            samples = sample_of(sources_of([step]), job.inputs.store_of, f"{room.path}/{number}")
+        for step in job.steps:
+            samples = trial_sample(
+                sources_of([step]), job.inputs.store_of, room.path, no_split=step.spec.no_split
+            )
             plan = step.plan._replace(
                 pieces=tuple(Piece(*numbered) for numbered in enumerate(samples)),
                 order=step.plan.order._replace(reducers=min(step.plan.order.reducers, 1)),
@@ -152,7 +154,7 @@ def _try_on_sample(job: Prepared, engine: Engine, scratch: Scratch, watcher: Wat
             )
             steps.append(step._replace(plan=plan))
         trial = replace(job, steps=tuple(steps), place=None, output=None)
-        trial = _staged(trial, engine, _Silent(), lambda size: None)
+        trial = _staged(trial, engine, Silent(), lambda size: None)
         record = _start(trial, "trial", engine, room, watcher, False)
         finished = wait_or_kill(engine, record.id, watcher)
     if finished.state == SUCCEEDED:

@@ -60,13 +60,14 @@ def run(half: str, number: int, plan: Plan, site: Site, bundle_dir: str, work_di
         task = Task(plan, site, store, monitor, side_results, bundle_dir, scratch_dir)
         runs = RunFolder(f"{scratch_dir if on_hadoop else work_dir}/runs")
         if half == "map":
-            _map(task, plan, site, number, runs if site.whole or not on_hadoop else None)
+            _map(task, plan, site, monitor, number, runs if site.whole or not on_hadoop else None)
         else:
             for run_id, block in read_frames(sys.stdin.buffer) if on_hadoop else ():
                 runs.add(number, run_id, block)
-            task.reduce(number, runs)
+            with monitor.timing("reduce"):
+                task.reduce(number, runs)
     except Exception as error:
-        failure = _as_failure(error, scratch_dir)
+        failure = as_failure(error, scratch_dir)
     monitor.stop_all()
     monitor.beat()
     if failure:
@@ -97,22 +98,25 @@ def _open_store(site: Site) -> Store:
     return ReadAheadHdfs(site.namenode, site.user)
 
 
-def _map(task: Task, plan: Plan, site: Site, number: int, runs: RunFolder | None) -> None:
+def _map(task: Task, plan: Plan, site: Site, monitor: Monitor, number: int, runs: RunFolder | None) -> None:
     task.check_programs()
     reducers = range(plan.order.reducers)
     if runs:
-        task.map(site.maps[number], runs)
+        with monitor.timing("map"):
+            task.map(site.maps[number], runs)
         for reducer in reducers if site.whole else ():
-            task.reduce(reducer, runs)
+            with monitor.timing("reduce"):
+                task.reduce(reducer, runs)
         return
     frames = FrameWriter(sys.stdout.buffer, len(reducers))
     if number == 0:
         frames.mark_ends()
-    task.map(site.maps[number], frames)
-    sys.stdout.buffer.flush()
+    with monitor.timing("map"):
+        task.map(site.maps[number], frames)
+        sys.stdout.buffer.flush()
 
 
-def _as_failure(error: Exception, scratch_dir: str) -> Failure:
+def as_failure(error: Exception, scratch_dir: str) -> Failure:
     if isinstance(error, TaskError):
         return error.failure
     if isinstance(error, MemoryError):

@@ -8,10 +8,11 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Protocol
 
 from mrctl.task.faults import Failure
-from mrctl.task.processes import all_processes
+from mrctl.task.processes import all_processes, cpu_seconds
 from mrctl.units import KB, MB, show_seconds, show_size
 
 OWN_GROUP = "mrctl"
@@ -44,6 +45,7 @@ class Monitor:
         self.moved = False
         self._unsent: Counter[str] = Counter()
         self._relay_bytes = 0
+        self._retired = threading.Event()
         self._lock = threading.RLock()
 
     def advance(self, figure: str, amount: int) -> None:
@@ -68,6 +70,23 @@ class Monitor:
             self.counters.update(
                 {(OWN_GROUP, f"{name} records"): records, (OWN_GROUP, f"{name} bytes"): size}
             )
+
+    @contextmanager
+    def timing(self, half: str) -> Iterator[None]:
+        """Counts all that this process and its children do meanwhile: scripts, `sort` and the runtime."""
+        began, cpu = time.monotonic(), cpu_seconds()
+        yield
+        self._add_usage(f"{half}_seconds", time.monotonic() - began)
+        self._add_usage(f"{half}_cpu", cpu_seconds() - cpu)
+
+    def charge(self, role: str, cpu: float, peak: int) -> None:
+        """What one call of a script took."""
+        with self._lock:
+            self._add_usage(f"{role}_cpu", cpu)
+            self.usage[f"{role}_peak"] = max(self.usage.get(f"{role}_peak", 0), peak)
+
+    def _add_usage(self, name: str, seconds: float) -> None:
+        self.usage[name] = round(self.usage.get(name, 0) + seconds, 6)
 
     def advancing(self, figure: str, chunks: Iterable[bytes]) -> Iterator[bytes]:
         for chunk in chunks:
@@ -128,17 +147,22 @@ class Monitor:
             self.stop_all()
             os._exit(1)
 
-    def watch(self, timeout_s: float, memory_limit: int | None) -> None:
-        """From now on, report to the engine on stderr, and stop scripts that pass their limits."""
-        self._relay_bytes = MB
-        threading.Thread(target=self._watch, args=(timeout_s, memory_limit), daemon=True).start()
+    def watch(self, timeout_s: float, memory_limit: int | None, *, report: bool = True) -> None:
+        """From now on, stop scripts that pass their limits, and report to the engine on stderr."""
+        self._relay_bytes = MB if report else 0
+        threading.Thread(target=self._watch, args=(timeout_s, memory_limit, report), daemon=True).start()
 
-    def _watch(self, timeout_s: float, memory_limit: int | None) -> None:
+    def retire(self) -> None:
+        """End the watch, in a process that outlives its task."""
+        self.stop_all()
+        self._retired.set()
+
+    def _watch(self, timeout_s: float, memory_limit: int | None, report: bool) -> None:
         active = looked = time.monotonic()
         cpu_times: dict[int, str] = {}
-        while True:
-            time.sleep(0.5)
-            self.beat()
+        while not self._retired.wait(0.5):
+            if report:
+                self.beat()
             running, now = list(self.running), time.monotonic()
             for watched in running:
                 watched.stop_if_failed()

@@ -9,10 +9,12 @@ from __future__ import annotations
 import errno
 import fcntl
 import os
+import select
 import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -20,12 +22,13 @@ from dataclasses import dataclass, field
 from mrctl.task.faults import Failure, TaskError
 from mrctl.task.monitor import Monitor
 from mrctl.task.plan import Command, Program, Stage
-from mrctl.task.processes import all_processes
+from mrctl.task.processes import PeakGauge, all_processes, cpu_of
 from mrctl.task.programs import command_line, is_success
 from mrctl.units import KB, MB
 
 _PIPE_BYTES = 512 * KB
 _UNREAD_BYTES = 2 * MB  # what a writer may still print after its reader has ended
+_CHUNK_BYTES = 120 * KB  # any more, and malloc maps memory for each read
 _TAIL_BYTES = 16 * KB
 _F_SETPIPE_SZ = 1031
 
@@ -35,12 +38,47 @@ class _Process:
     label: str
     argv: list[str]
     popen: subprocess.Popen[bytes]
+    gauge: PeakGauge | None
     stderr: bytearray = field(default_factory=bytearray)
     killed: bool = False
+    cpu: float = 0
+    peak: int = 0
+    _reaping: threading.Lock = field(default_factory=threading.Lock)
+
+    def status(self, *, wait: bool = False) -> int | None:
+        """As `Popen.poll` and `wait`, which throw away what the process used."""
+        if self._reaping.acquire(wait):
+            try:
+                if self.popen.returncode is None:
+                    pid, status, usage = os.wait4(self.popen.pid, 0 if wait else os.WNOHANG)
+                    if pid:
+                        self.cpu, self.peak = cpu_of(usage), self.gauge.peak(usage) if self.gauge else 0
+                        self.popen.returncode = os.waitstatus_to_exitcode(status)
+            finally:
+                self._reaping.release()
+        return self.popen.returncode
+
+    def read_stderr(self) -> Iterator[bytes]:
+        """While it waits for more, it looks at the process's memory."""
+        assert self.popen.stderr
+        with self.popen.stderr as stderr:
+            began = due = time.monotonic()
+            while self.gauge and self.gauge.needs_looks:
+                now = time.monotonic()
+                if now >= due:
+                    self.gauge.look(at_children=now - began > 0.02)
+                    due = now + min(0.003 + (now - began) / 4, 0.5)
+                waiting = select.poll()
+                waiting.register(stderr, select.POLLIN)
+                if waiting.poll(1000 * (due - now)):
+                    if not (chunk := os.read(stderr.fileno(), _CHUNK_BYTES)):
+                        return
+                    yield chunk
+            yield from _chunks(stderr.fileno())
 
     def kill(self) -> None:
         """With its children. Those in a process group of their own are sought only if it did not end well."""
-        status = self.popen.poll()
+        status = self.status()
         self.killed = self.killed or status is None
         session = self.popen.pid
         strays = [] if status == 0 else [usage.pid for usage in all_processes() if usage.session == session]
@@ -49,7 +87,7 @@ class _Process:
                 os.kill(pid, signal.SIGKILL)
 
     def failed(self) -> bool:
-        status = self.popen.poll()
+        status = self.status()
         if status is None or (self.killed and status == -signal.SIGKILL):
             return False
         return not is_success(self.argv, status)
@@ -81,8 +119,11 @@ class Pipeline:
                 self._monitor.moved = True
                 yield chunk
             for process in reversed(self._processes):
-                process.popen.wait()
+                process.status(wait=True)
                 process.kill()  # children that it left behind
+            if self.is_script:
+                cpu, peak = sum(p.cpu for p in self._processes), sum(p.peak for p in self._processes)
+                self._monitor.charge(self._command.role, cpu, peak)
             for thread in self._threads:
                 thread.join(5)  # only a child that left its process group can hold one up
         finally:
@@ -96,7 +137,7 @@ class Pipeline:
 
     def stop(self, failure: Failure | None = None) -> None:
         if failure and not self._stopped_for and self._processes:
-            blamed = next((p for p in self._processes if p.popen.poll() is None), self._processes[-1])
+            blamed = next((p for p in self._processes if p.status() is None), self._processes[-1])
             self._stopped_for = self._about(blamed, failure)
         self._wants_input = False
         for process in self._processes:
@@ -121,7 +162,8 @@ class Pipeline:
         finally:
             os.close(stdout)
         writer = self._processes[-1] if self._processes else None
-        self._processes.append(_Process(stage.label, argv, popen))
+        gauge = PeakGauge(popen.pid) if self.is_script else None
+        self._processes.append(_Process(stage.label, argv, popen, gauge))
         self._spawn(self._attend, self._processes[-1], stdin, writer)
         return stream
 
@@ -146,13 +188,11 @@ class Pipeline:
 
     def _attend(self, process: _Process, stdin: int, writer: _Process | None) -> None:
         """Read a process's stderr while it lives, and its stdin afterwards."""
-        assert process.popen.stderr
-        with process.popen.stderr as stderr:
-            for lines in _whole_lines(_chunks(stderr.fileno())):
-                self._monitor.moved = True
-                process.stderr += self._monitor.hear(lines) if self.is_script else lines
-                del process.stderr[:-_TAIL_BYTES]
-        process.popen.wait()
+        for lines in _whole_lines(process.read_stderr()):
+            self._monitor.moved = True
+            process.stderr += self._monitor.hear(lines) if self.is_script else lines
+            del process.stderr[:-_TAIL_BYTES]
+        process.status(wait=True)
         self.stop_if_failed()
         if writer is None:
             self._wants_input = False
@@ -209,7 +249,7 @@ def _pipe() -> tuple[int, int]:
 
 
 def _chunks(descriptor: int) -> Iterator[bytes]:
-    return iter(lambda: os.read(descriptor, 120 * KB), b"")  # any more, and malloc maps memory for each read
+    return iter(lambda: os.read(descriptor, _CHUNK_BYTES), b"")
 
 
 def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import os
+import re
+import resource
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from mrctl.units import KB
+from mrctl.units import KB, MB
+
+_PEAK = re.compile(rb"VmHWM:\s*(\d+)")
 
 
 class Usage(NamedTuple):
@@ -43,3 +47,48 @@ def from_ps() -> Iterator[Usage]:
     for pid, state, cpu, resident_kb in map(str.split, table.splitlines()):
         with suppress(OSError):
             yield Usage(os.getsid(int(pid)), int(pid), state[0] in "RDU", cpu, int(resident_kb) * KB)
+
+
+def cpu_seconds() -> float:
+    """Of this process, and of the children that it has waited for."""
+    return sum(map(cpu_of, map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))))
+
+
+def cpu_of(usage: resource.struct_rusage) -> float:
+    return usage.ru_utime + usage.ru_stime
+
+
+class PeakGauge:
+    """The most memory that the largest process of a session, just started by us, ever held.
+
+    The kernel tells when the process ends, but Linux starts that figure at the size of its parent. One that
+    stays smaller than we are is therefore read while it lives, ever more rarely.
+    """
+
+    def __init__(self, session: int) -> None:
+        self._session = session
+        self._floor = _peak_of("self") + MB if sys.platform == "linux" else 0
+        self._seen = 0
+
+    @property
+    def needs_looks(self) -> bool:
+        return self._seen < self._floor
+
+    def look(self, *, at_children: bool) -> None:
+        pids = [str(self._session)]
+        for pid in filter(str.isdigit, os.listdir("/proc")) if at_children else ():
+            with suppress(OSError):
+                if int(pid) > self._session and os.getsid(int(pid)) == self._session:
+                    pids.append(pid)
+        self._seen = max(self._seen, *map(_peak_of, pids))
+
+    def peak(self, usage: resource.struct_rusage) -> int:
+        told = usage.ru_maxrss * (1 if sys.platform == "darwin" else KB)
+        return told if told > self._floor else self._seen
+
+
+def _peak_of(pid: str) -> int:
+    with suppress(OSError), open(f"/proc/{pid}/status", "rb", buffering=0) as file:
+        if found := _PEAK.search(file.read(4 * KB)):
+            return int(found[1]) * KB
+    return 0
