@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Protocol
 import typer
 from typer.core import TyperCommand
 
+from mrctl.cli import completion
 from mrctl_cluster.errors import UsageError
 
 if TYPE_CHECKING:
@@ -35,7 +36,15 @@ class JobCommand(TyperCommand):
 
 
 def job_option(panel: str | None, names: str, metavar: str | None, text: str) -> Any:
-    return typer.Option(*names.split(), metavar=metavar, help=text, rich_help_panel=panel, show_default=False)
+    offers = completion.places if metavar and metavar.startswith("PLACE") else None
+    return typer.Option(
+        *names.split(),
+        metavar=metavar,
+        help=text,
+        rich_help_panel=panel,
+        show_default=False,
+        autocompletion=offers,
+    )
 
 
 class SpecMaker(Protocol):

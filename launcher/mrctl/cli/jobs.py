@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from mrctl.cli import completion
 from mrctl.cli.options import AcceptKeysFlag, ClusterOption, DetachFlag, JsonFlag, LocalFlag, YesFlag
 from mrctl.cli.output import printable, say, show_bytes, show_error, show_json, show_table
 from mrctl_cluster.errors import MrctlError, UsageError
@@ -18,7 +19,7 @@ app = typer.Typer(
     no_args_is_help=True, help="See, follow and kill your jobs, here and on the current cluster."
 )
 _JOB_HELP = "A job's id, the start of one, its name, or @ for the latest."
-JobArgument = Annotated[str, typer.Argument(metavar="JOB", help=_JOB_HELP)]
+JobArgument = Annotated[str, typer.Argument(metavar="JOB", help=_JOB_HELP, autocompletion=completion.jobs)]
 
 
 @contextmanager
@@ -108,7 +109,9 @@ def wait(
 
 @app.command()
 def kill(
-    jobs: Annotated[list[str], typer.Argument(metavar="JOB...", help=_JOB_HELP)],
+    jobs: Annotated[
+        list[str], typer.Argument(metavar="JOB...", help=_JOB_HELP, autocompletion=completion.jobs)
+    ],
     cluster: ClusterOption = None,
     local: LocalFlag = False,
     accept_new_host_keys: AcceptKeysFlag = False,
@@ -272,7 +275,9 @@ def rerun(
 
 @app.command()
 def purge(
-    jobs: Annotated[list[str] | None, typer.Argument(metavar="[JOB]...", help=_JOB_HELP)] = None,
+    jobs: Annotated[
+        list[str] | None, typer.Argument(metavar="[JOB]...", help=_JOB_HELP, autocompletion=completion.jobs)
+    ] = None,
     everything: Annotated[
         bool, typer.Option("--all", help="Every job that has ended, and --staged.")
     ] = False,

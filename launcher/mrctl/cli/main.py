@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from mrctl.cli import cluster, fs, jobs, run, streaming
+from mrctl.cli import cluster, completion, fs, jobs, run, streaming
 from mrctl.cli.job_options import JobCommand
 from mrctl.cli.output import show_error
 from mrctl_cluster.errors import MrctlError, from_os_error
@@ -38,6 +38,8 @@ def _root(
 
 def main() -> None:
     sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115 (closed, messages would land in stdout)
+    if os.environ.get("_MRCTL_COMPLETE") == "complete_bash":
+        return completion.complete_in_bash(app)
     try:
         app()
     except MrctlError as error:

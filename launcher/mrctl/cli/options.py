@@ -4,10 +4,18 @@ from typing import Annotated
 
 import typer
 
+from mrctl.cli import completion
+
 JsonFlag = Annotated[bool, typer.Option("--json", help="Report as JSON.")]
 YesFlag = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
 ClusterOption = Annotated[
-    str | None, typer.Option("--cluster", metavar="NAME", help="Use this cluster, not the current one.")
+    str | None,
+    typer.Option(
+        "--cluster",
+        metavar="NAME",
+        help="Use this cluster, not the current one.",
+        autocompletion=completion.clusters,
+    ),
 ]
 AcceptKeysFlag = Annotated[
     bool,

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Any
 
+from mrctl.storage.outages import through_outages
 from mrctl.storage.webhdfs import WebHdfs
 from mrctl.units import MB
 
@@ -23,3 +26,11 @@ class ReadAheadHdfs(WebHdfs):
             self._window = (path, start, data)
         if chunk := data[offset - start : offset - start + length]:
             yield chunk
+
+    def write(self, path: str, chunks: Iterable[bytes], *, append: bool = False) -> int:
+        """A stream cannot be sent again, so its attempt fails. The report of that waits the outage out."""
+        attempt = partial(super().write, path, chunks, append=append)
+        return through_outages(attempt) if isinstance(chunks, list) and not append else attempt()
+
+    def _call(self, method: str, path: str, op: str, **params: Any) -> Any:
+        return through_outages(partial(super()._call, method, path, op, **params))

@@ -1,0 +1,62 @@
+"""Writes docs/commands.md from the commands' own help: `python -m tests.docs.reference`."""
+
+from collections import Counter
+from pathlib import Path
+
+import typer
+
+from mrctl.cli.main import app
+
+PAGE = Path(__file__).parents[2] / "docs/commands.md"
+_HEAD = """# Commands
+
+This page is generated from `--help`. Data goes to stdout and all else to stderr. The exit code is 0 when done, 1 when
+the work failed, 2 when the call was wrong, and 130 after Ctrl-C.
+
+`mrctl --install-completion` sets up bash, zsh or fish to complete commands, options, job ids, tags and cluster names.
+"""
+
+
+def _commands(group, path="mrctl"):
+    for name, command in group.commands.items():
+        if hasattr(command, "commands"):
+            yield from _commands(command, f"{path} {name}")
+        elif not command.hidden:
+            yield f"{path} {name}", command
+
+
+def _rows(command):
+    for param in command.params:
+        if param.help and not param.hidden:
+            is_option = param.param_type_name == "option"
+            name = max(param.opts, key=len) if is_option else ""
+            yield " ".join(filter(None, (name, param.metavar))), " ".join(param.help.split())
+
+
+def _table(rows):
+    cells = ((f"`{name}`".replace("|", r"\|"), text.replace("|", r"\|")) for name, text in rows)
+    return "\n".join(
+        ["| Option | Meaning |", "| --- | --- |", *(f"| {name} | {text} |" for name, text in cells)]
+    )
+
+
+def render():
+    commands = dict(_commands(typer.main.get_command(app)))
+    uses = Counter(row for command in commands.values() for row in _rows(command))
+    common = [row for row, count in uses.items() if count > 3 and row[0].startswith("-")]
+    of_run = list(_rows(commands["mrctl run"]))
+    blocks = [_HEAD.rstrip(), "## Options that many commands take", _table(common)]
+    for path, command in commands.items():
+        rows = list(_rows(command))
+        arguments = [p.metavar or p.name.upper() for p in command.params if p.param_type_name == "argument"]
+        blocks += [f"## `{' '.join([path, *arguments])}`", command.help.strip()]
+        shared = [row for row in rows if row in common or (row in of_run and path != "mrctl run")]
+        if own := [row for row in rows if row not in shared]:
+            blocks.append(_table(own))
+        if shared:
+            blocks.append("Also: " + " ".join(f"`{name.split()[0]}`" for name, _ in shared))
+    return "\n\n".join(blocks) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(render())
