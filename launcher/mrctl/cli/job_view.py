@@ -5,8 +5,8 @@ from __future__ import annotations
 import shlex
 from typing import Any
 
-from mrctl.job.events import RUNNING, Finished, Progress, Submitted, TaskEnded, decode
-from mrctl.job.view import timestamp
+from mrctl.job.events import RUNNING
+from mrctl.job.view import event_text, percentages, timestamp
 from mrctl.units import show_seconds
 
 
@@ -37,33 +37,15 @@ def job_details(document: dict[str, Any]) -> list[tuple[str, str]]:
 
 
 def event_line(document: dict[str, Any]) -> str:
-    event = decode(document)
-    if isinstance(event, Submitted):
-        text = f"submitted as {event.application_id}"
-    elif isinstance(event, Progress):
-        text = _percentages(event.map, event.reduce)
-    elif isinstance(event, TaskEnded):
-        node = f" on {event.node}" if event.node else ""
-        text = (
-            f"{event.task} {'failed' if event.failed else 'ended'}{node} after {show_seconds(event.seconds)}"
-        )
-    elif isinstance(event, Finished):
-        text = event.state + (f": {event.error['what']}" if event.error else "")
-    else:
-        text = f"{document['event']}: {event.text}"
-    return f"{_clock(timestamp(document['time']))}  {text}"
+    return f"{_clock(timestamp(document['time']))}  {event_text(document)}"
 
 
 def _state(document: dict[str, Any]) -> str:
     progress = document["progress"]
     running = document["state"] == RUNNING
     return str(document["state"]) + (
-        f" ({_percentages(progress['map'], progress['reduce'])})" if running else ""
+        f" ({percentages(progress['map'], progress['reduce'])})" if running else ""
     )
-
-
-def _percentages(mapped: float, reduced: float | None) -> str:
-    return f"map {mapped:.0%}" + ("" if reduced is None else f", reduce {reduced:.0%}")
 
 
 def _time(document: dict[str, Any]) -> str:

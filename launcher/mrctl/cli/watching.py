@@ -17,7 +17,7 @@ from mrctl.job.events import KILLED, Finished, error_from
 from mrctl.job.launch import JobInterrupted, wait_or_kill
 from mrctl.job.record import Record
 from mrctl.job.results import deliver, stream
-from mrctl.job.view import job_document
+from mrctl.job.view import is_users_group, job_document
 from mrctl.storage.store import Store
 from mrctl.task.monitor import OWN_GROUP
 from mrctl.units import plural, show_seconds
@@ -135,8 +135,7 @@ def _summarise(record: Record, finished: Finished, place: str, shown: Screen) ->
     users = [
         f"  {group}: {name} = {count:,}"
         for group, counters in finished.counters.items()
-        if group != OWN_GROUP
-        and not group.startswith((f"{OWN_GROUP} step ", "org.apache.hadoop.", "Shuffle Errors"))
+        if is_users_group(group)
         for name, count in counters.items()
     ]
     for line in users[:_SHOWN_COUNTERS]:

@@ -30,7 +30,7 @@ class HadoopEngine(Engine):
         self.cluster = cluster.name
         self.store = session.hdfs
         self.hdfs_home = session.hdfs.home
-        self._session = session
+        self.session = session
         self.access = Access(
             cluster.user,
             session.hdfs.home,
@@ -93,7 +93,7 @@ class HadoopEngine(Engine):
                 return
             except UnreachableError:
                 try:
-                    self._session.gateway.connect()
+                    self.session.gateway.connect()
                 except UnreachableError as error:
                     error.next_step = (
                         f"the job goes on without you; pick it up with: mrctl jobs wait {job_id}"

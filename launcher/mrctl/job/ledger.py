@@ -7,7 +7,7 @@ import re
 import time
 import traceback
 from binascii import b2a_base64
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Protocol
@@ -67,10 +67,15 @@ class Ledger:
                 finally:
                     os._exit(0)
 
-    def jobs(self, key: str | None = None, limit: int | None = None) -> Iterator[Document]:
-        """The newest first: each one's record, and the latest event of each kind."""
+    def jobs(
+        self, key: str | None = None, limit: int | None = None, known: Container[str] = ()
+    ) -> Iterator[Document]:
+        """The newest first: each one's record, and the latest event of each kind. Of `known` ones, the id."""
         found = []
         for folder in self._folders():
+            if os.path.basename(folder.path) in known:
+                yield {"id": os.path.basename(folder.path)}
+                continue
             try:
                 record = folder.record
             except MrctlError:
@@ -113,10 +118,15 @@ class Ledger:
         self._folder(job_id).mark("kill")
         return iter(())
 
-    def logs(self, job_id: str) -> Iterator[Document]:
+    def logged(self, job_id: str) -> Iterator[Document]:
         folder = f"{self._folder(job_id).path}/logs"
         tasks = os.listdir(folder) if os.path.isdir(folder) else []
         for task in sorted(tasks, key=lambda name: (name.rstrip("0123456789"), len(name), name)):
+            yield {"task": task, "bytes": os.path.getsize(f"{folder}/{task}")}
+
+    def logs(self, job_id: str, only: str | None = None) -> Iterator[Document]:
+        folder = f"{self._folder(job_id).path}/logs"
+        for task in (log["task"] for log in self.logged(job_id) if only in (None, log["task"])):
             with open(f"{folder}/{task}", encoding="utf-8", errors="backslashreplace") as file:
                 yield {"task": task, "text": file.read()}
 

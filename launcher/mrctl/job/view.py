@@ -6,6 +6,9 @@ from datetime import datetime
 from typing import Any
 
 from mrctl.job.engine import Engine, Job
+from mrctl.job.events import Finished, Progress, Submitted, TaskEnded, decode
+from mrctl.task.monitor import OWN_GROUP
+from mrctl.units import show_seconds
 
 
 def timestamp(seconds: float) -> str:
@@ -41,3 +44,32 @@ def job_document(engine: Engine, job: Job, *, with_secrets: bool = False) -> dic
         and {k: finished.error[k] for k in ("what", "where", "next_step", "detail")},
         "spec": spec,
     }
+
+
+def event_text(document: dict[str, Any]) -> str:
+    event = decode(document)
+    if isinstance(event, Submitted):
+        text = f"submitted as {event.application_id}"
+    elif isinstance(event, Progress):
+        text = percentages(event.map, event.reduce)
+    elif isinstance(event, TaskEnded):
+        node = f" on {event.node}" if event.node else ""
+        text = (
+            f"{event.task} {'failed' if event.failed else 'ended'}{node} after {show_seconds(event.seconds)}"
+        )
+    elif isinstance(event, Finished):
+        text = event.state + (f": {event.error['what']}" if event.error else "")
+    else:
+        text = f"{document['event']}: {event.text}"
+    return text
+
+
+def percentages(mapped: float, reduced: float | None) -> str:
+    return f"map {mapped:.0%}" + ("" if reduced is None else f", reduce {reduced:.0%}")
+
+
+def is_users_group(group: str) -> bool:
+    """Whether these counters are the scripts' own."""
+    return group != OWN_GROUP and not group.startswith(
+        (f"{OWN_GROUP} step ", "org.apache.hadoop.", "Shuffle Errors")
+    )
