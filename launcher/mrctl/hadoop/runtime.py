@@ -23,7 +23,7 @@ if sys.argv[1] == "task":
 from mrctl.hadoop.gateway import main
 main(*sys.argv[1:])
 """
-_PACKAGES = ("", "/hadoop", "/job", "/storage", "/streaming", "/task")
+_PACKAGES = ("", "/hadoop", "/jar", "/job", "/storage", "/storage/tags", "/streaming", "/task")
 _CLUSTER_MODULES = ("__init__.py", "errors.py", "rest.py")
 
 

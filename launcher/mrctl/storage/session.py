@@ -5,7 +5,7 @@ from __future__ import annotations
 from mrctl.storage.webhdfs import WebHdfs
 from mrctl_cluster.record import Cluster
 from mrctl_cluster.rest import Http
-from mrctl_cluster.ssh import Gateway, Prompts
+from mrctl_cluster.ssh import Prompts, gateway_to
 
 
 class Session:
@@ -13,7 +13,7 @@ class Session:
 
     def __init__(self, cluster: Cluster, prompts: Prompts | None = None) -> None:
         self.cluster = cluster
-        self.gateway = Gateway(cluster.gateway, prompts=prompts)
+        self.gateway = gateway_to(cluster.gateway, prompts)
         self.http = Http(self.gateway.open_socket)
         self.hdfs = WebHdfs(cluster.namenode_http, cluster.user, self.http, cluster.hdfs_home)
 
