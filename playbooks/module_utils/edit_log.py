@@ -1,0 +1,54 @@
+"""The framing of the NameNode's edit log: a header, then operations that each carry a number and a checksum."""
+
+import re
+import struct
+import zlib
+from typing import NamedTuple
+
+END_SEGMENT, START_SEGMENT, SET_GENERATION_STAMP, ALLOCATE_BLOCK_ID = 23, 24, 31, 32
+HEADER = struct.Struct(">ii")  # the layout's version, and its flags
+SEGMENT_NAME = re.compile(r"edits_(?:inprogress_)?(\d{19})(?:-(\d{19}))?")
+_START = struct.Struct(">BIq")  # the operation's code, the length from here on without the checksum, its number
+_LONGEST = 64 << 20
+_UNUSED = b"\xff"  # fills the rest of a segment that is being written
+
+
+class Operation(NamedTuple):
+    code: int
+    txid: int
+    raw: bytes
+
+    @property
+    def number(self):
+        """The value of an operation that sets a counter."""
+        return struct.unpack_from(">q", self.raw, _START.size)[0]
+
+
+def operations(file):
+    """Those of a segment whose header has been read. A `ValueError` if one is damaged or half written."""
+    while (raw := file.read(_START.size))[:1] not in (b"", _UNUSED):
+        code, length, txid = _START.unpack(raw.ljust(_START.size))
+        if 12 <= length <= _LONGEST:
+            raw += file.read(length - 8)
+        if len(raw) != length + 5 or zlib.crc32(raw[:-4]) != int.from_bytes(raw[-4:], "big"):
+            raise ValueError("an entry of the edit log fails its checksum")
+        yield Operation(code, txid, raw)
+
+
+def segment_name(first, last):
+    return f"edits_{first:019}-{last:019}"
+
+
+def counter_segment(layout, first, generation_stamp, block_id):
+    """The name, last number and bytes of a segment that only moves the NameNode's counters forward."""
+    bodies = {
+        START_SEGMENT: b"",
+        SET_GENERATION_STAMP: struct.pack(">q", generation_stamp),
+        ALLOCATE_BLOCK_ID: struct.pack(">q", block_id),
+        END_SEGMENT: b"",
+    }
+    data = HEADER.pack(layout, 0)
+    for txid, (code, body) in enumerate(bodies.items(), first):
+        raw = _START.pack(code, 12 + len(body), txid) + body
+        data += raw + zlib.crc32(raw).to_bytes(4, "big")
+    return segment_name(first, txid), txid, data

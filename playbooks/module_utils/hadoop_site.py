@@ -1,0 +1,37 @@
+"""The settings of the node that a module runs on. They are what its services use, whatever the inventory says."""
+
+import functools
+from pathlib import Path
+from xml.etree import ElementTree
+
+HOME = Path("/etc/hadoop")
+_WEB_ADDRESSES = {
+    "namenode": "dfs.namenode.http-address",
+    "secondarynamenode": "dfs.namenode.secondary.http-address",
+    "resourcemanager": "yarn.resourcemanager.webapp.address",
+    "historyserver": "mapreduce.jobhistory.webapp.address",
+}
+_WORKER_WEB_ADDRESSES = {
+    "datanode": ("dfs.datanode.http.address", ":9864"),
+    "nodemanager": ("yarn.nodemanager.webapp.address", ":8042"),
+}
+
+
+@functools.cache
+def settings():
+    return {
+        each.findtext("name"): each.findtext("value")
+        for path in HOME.glob("conf/*-site.xml")
+        for each in ElementTree.parse(path).iter("property")
+    }
+
+
+def node_name():
+    return settings().get("dfs.datanode.hostname", "")
+
+
+def web_address(service):
+    if service in _WEB_ADDRESSES:
+        return settings()[_WEB_ADDRESSES[service]]
+    port = settings().get(*_WORKER_WEB_ADDRESSES[service]).rpartition(":")[2]
+    return f"{node_name()}:{port}"

@@ -1,0 +1,72 @@
+"""The workers that `add-node` and `remove-node` have changed.
+
+An inventory is the user's own file, so mrctl never edits it. The changes go into a second inventory source,
+which the plugin `mrctl_roster` lays over the first.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from mrctl_cluster.errors import UsageError
+from mrctl_cluster.folders import state_dir
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Roster:
+    added: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # each host with its variables
+    removed: Sequence[str] = ()
+
+    def adding(self, hosts: Mapping[str, Mapping[str, Any]]) -> Roster:
+        added = {name: {**self.added.get(name, {}), **hosts.get(name, {})} for name in {**self.added, **hosts}}
+        return Roster(added, [name for name in self.removed if name not in hosts])
+
+    def removing(self, names: Sequence[str]) -> Roster:
+        """An added host keeps its variables, for the day when it comes back."""
+        return Roster(self.added, sorted({*self.removed, *names}))
+
+
+def path(name: str) -> Path:
+    return state_dir() / "clusters" / f"{name}.roster.yml"
+
+
+def load(name: str) -> Roster:
+    try:
+        document = json.loads(path(name).read_bytes())
+        if document["format"] > FORMAT:
+            raise UsageError(
+                f"the roster of cluster {name} was written by a newer mrctl", next_step="upgrade mrctl"
+            )
+        return Roster(dict(document["added"]), list(document["removed"]))
+    except FileNotFoundError:
+        return Roster()
+    except (ValueError, TypeError, KeyError) as error:
+        raise UsageError(
+            f"the roster of cluster {name} is damaged ({error})",
+            where=str(path(name)),
+            next_step="delete that file, and list the cluster's present workers in the inventory",
+        ) from error
+
+
+def save(name: str, roster: Roster) -> None:
+    from mrctl_cluster.registry import _write
+
+    document = {"plugin": "mrctl_roster", "format": FORMAT, "added": roster.added, "removed": roster.removed}
+    _write(path(name), json.dumps(document, indent=2, ensure_ascii=False))
+
+
+def notes(name: str) -> list[str]:
+    """What a reader of the inventory alone would not expect."""
+    roster = load(name)
+    added = [host for host in roster.added if host not in roster.removed]
+    lines = {
+        "Workers by `cluster add-node`, whatever the inventory says": added,
+        "Left out since `cluster remove-node`, until `cluster add-node`": roster.removed,
+    }
+    return [f"{text}: {', '.join(hosts)}" for text, hosts in lines.items() if hosts]
