@@ -1,10 +1,12 @@
 """A NameNode starts in safe mode, and stays there for good if some blocks have no copy on a running worker."""
 
 import json
+import re
+import time
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible.module_utils.hadoop_http import call, namenode_info, wait_for
-from ansible.module_utils.hadoop_site import web_address
+from ansible.module_utils.hadoop_http import namenode_info, wait_for
+from ansible.module_utils.hadoop_site import admin, web_address
 from ansible.module_utils.hdfs_blocks import Files, blocks
 
 DOCUMENTATION = """
@@ -18,26 +20,26 @@ options:
   timeout_s: {description: How long to wait., type: int, default: 600}
 """
 
-LEAVE = "hdfs dfsadmin -safemode leave"
+LACKING = re.compile(r"reported blocks (\d+) needs additional")
+LASTING = ("turned on manually", "Resources are low", "in future")
 
 
-def find_problem(module, namenode):
+def find_problem(module, namenode, first_seen):
     info = namenode_info(namenode)
     live = {name.rpartition(":")[0] for name in json.loads(info["LiveNodes"])}
     if missing := set(module.params["datanodes"]) - live:
         return f"the datanode on {', '.join(sorted(missing))} has not joined\nsee `mrctl cluster logs datanode`"
     reason = " ".join(info["Safemode"].split())
     problem = reason and f"HDFS takes no writes: {reason}\nsee `mrctl cluster doctor`"
-    if "turned on manually" in reason or "Resources are low" in reason or "in future" in reason:
+    if any(cause in reason for cause in LASTING):
         module.fail_json(msg=problem)
-    state = call(namenode, "/jmx?qry=Hadoop:service=NameNode,name=FSNamesystem")["beans"][0]
-    if state["NumStaleStorages"]:  # a disk whose blocks are yet to be listed
-        return problem
-    if "needs additional" in reason and "needs additional" in namenode_info(namenode)["Safemode"]:
-        if not module.params["expect_missing"]:
+    if lacking := LACKING.search(reason):
+        # A DataNode lists its blocks within a few seconds of joining.
+        quiet_s = time.monotonic() - first_seen.setdefault(lacking[1], time.monotonic())
+        if module.params["expect_missing"] and quiet_s > 8:
+            admin(module, "hdfs", "dfsadmin", "-safemode", "leave")
+        elif quiet_s > 60:
             module.fail_json(msg=problem)
-        module.run_command(["runuser", "--user=hdfs", "--", *f"/usr/local/bin/{LEAVE}".split()], check_rc=True, cwd="/")
-        return None
     return problem
 
 
@@ -49,8 +51,8 @@ def main():
             "timeout_s": {"type": "int", "default": 600},
         }
     )
-    namenode, broken = web_address("namenode"), Files()
-    wait_for(module, "hadoop-namenode", lambda: find_problem(module, namenode))
+    namenode, broken, first_seen = web_address("namenode"), Files(), {}
+    wait_for(module, "hadoop-namenode", lambda: find_problem(module, namenode, first_seen))
     for block in blocks(namenode) if module.params["expect_missing"] else ():
         if not block.copies and not block.is_open:
             broken.add(block)

@@ -4,6 +4,8 @@ import functools
 from pathlib import Path
 from xml.etree import ElementTree
 
+from ansible.module_utils.hadoop_http import _DIRECT
+
 HOME = Path("/etc/hadoop")
 _WEB_ADDRESSES = {
     "namenode": "dfs.namenode.http-address",
@@ -35,3 +37,15 @@ def web_address(service):
         return settings()[_WEB_ADDRESSES[service]]
     port = settings().get(*_WORKER_WEB_ADDRESSES[service]).rpartition(":")[2]
     return f"{node_name()}:{port}"
+
+
+def open_url(address, path, timeout_s=30):
+    return _DIRECT.open(f"http://{address}{path}", timeout=timeout_s)
+
+
+def admin(module, account, *argv):
+    """Run `hdfs` or `yarn` as the account of that name."""
+    command = ["runuser", f"--user={account}", "--", f"/usr/local/bin/{account}", *argv]
+    module.run_command(
+        command, check_rc=True, cwd="/", environ_update={"HADOOP_CLIENT_OPTS": "-XX:TieredStopAtLevel=1"}
+    )

@@ -6,7 +6,8 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from ansible.module_utils.hadoop_http import namenode_info, open_url
+from ansible.module_utils.hadoop_http import namenode_info
+from ansible.module_utils.hadoop_site import open_url
 
 _QUERY = "/fsck?ugi=hdfs&path=/&files=1&blocks=1&replicadetails=1&openforwrite=1&includeSnapshots=true"
 _FILE = re.compile(r"(.*) \d+ bytes, (?:replicated: replication=(\d+)|erasure-coded: policy=[^,]*), \d+ block")
@@ -45,17 +46,16 @@ def parse_fsck(lines):
 def answering(addresses):
     """Those of the `host:port` addresses that take a connection."""
 
-    def answers(address):
+    def answer(address):
         host, _, port = address.rpartition(":")
         try:
             socket.create_connection((host, int(port)), timeout=2).close()
         except OSError:
-            return False
-        return True
+            return None
+        return address
 
-    addresses = list(addresses)
     with ThreadPoolExecutor(64) as pool:
-        return {address for address, alive in zip(addresses, pool.map(answers, addresses)) if alive}  # noqa: B905 (Python 3.9)
+        return set(pool.map(answer, addresses)) - {None}
 
 
 def working_datanodes(namenode):

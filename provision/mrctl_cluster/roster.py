@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from mrctl_cluster.errors import UsageError
-from mrctl_cluster.folders import state_dir
+from mrctl_cluster.folders import state_dir, write_whole
 
 FORMAT = 1
 
@@ -55,10 +55,8 @@ def load(name: str) -> Roster:
 
 
 def save(name: str, roster: Roster) -> None:
-    from mrctl_cluster.registry import _write
-
     document = {"plugin": "mrctl_roster", "format": FORMAT, "added": roster.added, "removed": roster.removed}
-    _write(path(name), json.dumps(document, indent=2, ensure_ascii=False))
+    write_whole(path(name), json.dumps(document, indent=2, ensure_ascii=False))
 
 
 def notes(name: str) -> list[str]:

@@ -1,0 +1,18 @@
+---
+- name: Check that the hosts are listed as workers
+  ansible.builtin.fail:
+    msg: |-
+      {{ _unlisted | join(', ') }} is not under `workers` in the inventory
+      list it there
+  when: _unlisted | length > 0
+  vars:
+    _unlisted: "{{ _operations_nodes | difference(groups['workers']) }}"
+
+- name: Take the workers off the lists of those that have left or are leaving
+  ansible.builtin.lineinfile:
+    path: "{{ item.0 }}"
+    line: "{{ item.1 }}"
+    state: absent
+  loop: >-
+    {{ [_operations_retired_file] | product(_operations_nodes)
+       + [_hadoop_exclude_file] | product(hadoop_cluster.members | selectattr('host', 'in', _operations_nodes) | map(attribute='name')) }}

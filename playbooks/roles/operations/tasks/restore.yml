@@ -1,0 +1,36 @@
+---
+# A DataNode that joins anew lists all its blocks.
+- name: Stop what is left running
+  hadoop_units:
+    stop: [nodemanager, historyserver, resourcemanager, secondarynamenode, namenode, datanode]
+
+- name: Put the metadata back
+  when: _operations_is_master and not operations_survey.resumed
+  vars:
+    _copy: "{{ _hadoop_name_dir | dirname }}/backup.tar.gz"
+    _surveys: "{{ ansible_play_hosts | map('extract', hostvars, 'operations_survey') }}"
+  block:
+    - name: Send the backup
+      ansible.builtin.copy:
+        src: "{{ _operations_backup }}"
+        dest: "{{ _copy }}"
+        mode: "0600"
+
+    - name: Unpack it
+      namenode_restore:
+        backup: "{{ _copy }}"
+        name_dir: "{{ _hadoop_name_dir }}"
+        generation_stamp: "{{ _surveys | map(attribute='generation_stamp') | max }}"
+        block_id: "{{ _surveys | map(attribute='block_id') | max }}"
+
+- name: Start HDFS
+  hadoop_units:
+    start: [namenode, datanode]
+
+# The blocks of files that were deleted after the backup will never be reported.
+- name: Wait until HDFS takes writes
+  hdfs_writable:
+    datanodes: "{{ _operations_datanodes }}"
+    expect_missing: true
+  register: operations_hdfs
+  when: _operations_is_master
