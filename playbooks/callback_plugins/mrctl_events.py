@@ -1,8 +1,8 @@
 """Tells `mrctl cluster` what happens, one JSON object a line. Plain `ansible-playbook` does not load it."""
 
+import difflib
 import json
 import os
-import re
 
 from ansible.plugins.callback import CallbackBase
 
@@ -13,7 +13,27 @@ short_description: Report plays, changes, failures and the summary to the file d
 description: Report plays, changes, failures and the summary to the file descriptor in MRCTL_EVENTS_FD.
 """
 
-COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+
+def differences(diffs):
+    """By file, the lines that differ. A new file is only named."""
+    for diff in diffs if isinstance(diffs, list) else [diffs]:
+        subject = str(diff.get("after_header") or diff.get("before_header") or "").removesuffix(" (content)")
+        before, after = (lines_of(diff.get(side)) for side in ("before", "after"))
+        if diff.get("prepared"):
+            yield subject or "in detail", str(diff["prepared"]).strip()
+        elif subject and not before and after:
+            yield f"{subject}, new", ""
+        elif lines := list(difflib.unified_diff(before, after, n=1, lineterm=""))[3:]:
+            yield (
+                subject or "in detail",
+                "\n".join("..." if line.startswith("@@") else line for line in lines),
+            )
+
+
+def lines_of(side):
+    if isinstance(side, dict):
+        return [f"{name}: {value}" for name, value in side.items()]
+    return str(side or "").splitlines()
 
 
 class CallbackModule(CallbackBase):
@@ -21,8 +41,6 @@ class CallbackModule(CallbackBase):
     CALLBACK_TYPE = "notification"
     CALLBACK_NAME = "mrctl_events"
     CALLBACK_NEEDS_ENABLED = True
-
-    _checking = False  # such a play goes on after a failure only to find the other problems
 
     def _send(self, event, **fields):
         try:
@@ -46,7 +64,6 @@ class CallbackModule(CallbackBase):
             )
 
     def v2_playbook_on_play_start(self, play):
-        self._checking = play.get_name().startswith("Check")
         self._send("play", name=play.get_name())
 
     def v2_runner_on_ok(self, result):
@@ -54,21 +71,18 @@ class CallbackModule(CallbackBase):
         if result.task.name.startswith("Warn") and found.get("msg"):
             self._send("warning", text=str(found["msg"]).strip())
         if found.get("changed"):
-            diffs = found.get("diff") if result.task.diff and not result.task.no_log else None
-            self._send(
-                "change",
-                host=result.host.get_name(),
-                task=result.task.name,
-                subjects=[*found.get("paths", []), *found.get("started", [])],
-                diff=COLOUR.sub("", self._get_diff(diffs)) if diffs else "",
-            )
+            details = dict(differences(found.get("diff") or [])) if result.task.diff else {}
+            for subject in [*found.get("paths", []), *found.get("started", [])]:
+                if f"{subject}, new" not in details:
+                    details.setdefault(subject, "")
+            self._send("change", host=result.host.get_name(), task=result.task.name, details=details)
 
     def v2_runner_on_failed(self, result, ignore_errors=False):
-        if self._checking or not ignore_errors:
+        if not ignore_errors:
             self._send_failure(result, unreachable=False)
 
     def v2_runner_on_unreachable(self, result):
-        if self._checking or not result.task.ignore_unreachable:
+        if not result.task.ignore_unreachable:
             self._send_failure(result, unreachable=True)
 
     def v2_playbook_on_stats(self, stats):

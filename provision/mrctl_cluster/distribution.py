@@ -74,7 +74,7 @@ def pack(files: Iterable[tuple[str, bytes]], folder: Path) -> Distribution:
 
 def keep(hadoop: Distribution) -> Path:
     """Among the state and not in the cache, which the user may clear: later runs need it, and no internet."""
-    path = state_dir() / "archives" / hadoop.path.name
+    path = state_dir() / "archives" / f"{hadoop.sha256}.tar"  # compressed or not
     if hadoop.path != path:
         path.parent.mkdir(exist_ok=True)
         shutil.copyfile(hadoop.path, draft := path.with_suffix(f".{os.getpid()}"))

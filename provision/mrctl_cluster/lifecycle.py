@@ -16,7 +16,7 @@ from mrctl_cluster import distribution, lock, registry, sources
 from mrctl_cluster.distribution import Distribution
 from mrctl_cluster.errors import UsageError
 from mrctl_cluster.playbook import Ansible, Change
-from mrctl_cluster.record import Cluster, SshTarget
+from mrctl_cluster.record import Cluster, Node, SshTarget
 from mrctl_cluster.sources import Hosts
 
 # Ansible's own defaults, which suit many short commands and not mrctl's one long connection.
@@ -28,18 +28,19 @@ class Provisioned:
     cluster: Cluster
     changes: int
     tasks: int
-    quick_jvm_options: str  # make a JVM on the nodes use the class-data archive
+    report: dict[str, Any]  # what the playbook gave to `set_stats`
 
 
-def up(ansible: Ansible, hosts: Hosts, hadoop: Distribution | None) -> Provisioned:
-    """`provision` for hosts that may be new to this machine, and that someone else may be changing."""
+@contextmanager
+def claimed(ansible: Ansible, hosts: Hosts) -> Iterator[SshTarget]:
+    """Lock the gateway of hosts that this machine may have no record of, and give the way to it."""
     with _drafted(ansible, hosts) as drafted:
         located = drafted.run("locate.yml", {}).or_raise().report
         if not located:  # no master; the checks know how to say so
             drafted.run("preflight.yml", {}).or_raise()
     gateway = SshTarget("localhost", local=True) if located["local"] else ssh_target(located["ssh"])
     with lock.on_gateway(hosts.name, gateway, accept_new_host_keys=ansible.accept_new_host_keys):
-        return provision(ansible, hosts, hadoop=hadoop, gateway=gateway)
+        yield gateway
 
 
 def provision(
@@ -60,10 +61,12 @@ def provision(
     report = outcome.report
     if "cluster" in report:  # also after a failure, so that `destroy` can remove half a cluster
         sources.write(hosts)
-        local = earlier.gateway if earlier and earlier.gateway.local else None
+        if gateway is None:
+            gateway = earlier.gateway if earlier and earlier.gateway.local else ssh_target(report["ssh"])
         cluster = Cluster(
             name=hosts.name,
-            gateway=gateway or local or ssh_target(report["ssh"]),
+            gateway=gateway,
+            nodes=_nodes(report, earlier, gateway),
             inventory=str(hosts.inventory),
             source=hosts.source,
             hadoop_archive=str(distribution.keep(hadoop)) if hadoop.given else None,
@@ -72,9 +75,7 @@ def provision(
         )
         registry.save(cluster)
     outcome.or_raise()
-    return Provisioned(
-        registry.load(hosts.name), len(outcome.changes), outcome.tasks, report["quick_jvm_options"]
-    )
+    return Provisioned(registry.load(hosts.name), len(outcome.changes), outcome.tasks, report)
 
 
 def preview(ansible: Ansible, hosts: Hosts, hadoop: Distribution | None) -> list[Change]:
@@ -94,13 +95,13 @@ def destroy(ansible: Ansible, cluster: Cluster) -> list[str]:
             f"no host in {cluster.inventory} belongs to cluster {cluster.name}, so nothing was removed",
             next_step=f"list its hosts there again, or just forget it: mrctl cluster detach {cluster.name}",
         )
-    forget(cluster)
     return sorted(report["removed"])
 
 
 def forget(cluster: Cluster) -> None:
     registry.forget(cluster.name)
-    sources.discard(cluster)
+    if cluster.source != "inventory":
+        sources.discard(cluster.name)
     if cluster.hadoop_archive and all(
         other.hadoop_archive != cluster.hadoop_archive for other in registry.readable()
     ):
@@ -141,6 +142,19 @@ def _drafted(ansible: Ansible, hosts: Hosts) -> Iterator[Ansible]:
     finally:
         with suppress(OSError):
             folder.rmdir()  # if it is empty
+
+
+def _nodes(report: dict[str, Any], earlier: Cluster | None, gateway: SshTarget) -> tuple[Node, ...]:
+    """A host that did not answer keeps its entry."""
+    nodes = {
+        node.name: node
+        for node in (earlier.nodes if earlier else ())
+        if node.name in report.get("absent", ())
+    }
+    for node in report.get("nodes", ()):
+        ssh = gateway if gateway.local and len(report["nodes"]) == 1 else ssh_target(node["ssh"])
+        nodes[node["name"]] = Node(node["name"], node["hostname"], tuple(node["groups"]), ssh)
+    return tuple(nodes[name] for name in sorted(nodes))
 
 
 def _identity(ansible: Ansible, earlier: Cluster | None) -> dict[str, object]:

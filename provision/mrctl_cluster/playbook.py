@@ -11,12 +11,13 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, Self
 
+from mrctl_cluster import registry
 from mrctl_cluster.bundled import bundled
 from mrctl_cluster.errors import MrctlError, UsageError
 from mrctl_cluster.failures import Failure, explain
@@ -39,8 +40,9 @@ class Change:
 
     host: str
     task: str
-    subjects: list[str]  # files and services, where the task names them
-    diff: str  # only in a check
+    details: dict[
+        str, str
+    ]  # the files and services that the task names, in a check with the lines that differ
 
 
 @dataclass
@@ -59,19 +61,21 @@ class Outcome:
 
 @dataclass(frozen=True, kw_only=True)
 class Ansible:
+    name: str  # the cluster's
     inventory: Path
     on_stage: Callable[[str], None]
     on_warning: Callable[[str], None] = lambda _text: None
     verbose: bool = False  # Ansible's own output goes to stderr
     accept_new_host_keys: bool = False
     sudo_password: str | None = field(default=None, repr=False)
-    more_inventories: Sequence[Path] = ()  # read after the first
 
     def run(self, playbook: str, variables: Mapping[str, object], *, check: bool = False) -> Outcome:
         """With `check`, nothing is changed, and the outcome tells what would be."""
+        roster = registry.roster_path(self.name)
         argv = [
             *_tool("playbook"),
-            *(f"--inventory={path}" for path in (self.inventory, *self.more_inventories)),
+            f"--inventory={self.inventory}",
+            *([f"--inventory={roster}"] if roster.exists() else []),
             f"--extra-vars={json.dumps({name: _literal(value) for name, value in variables.items()})}",
             *(["--check", "--diff"] if check else []),
             *([] if self.sudo_password is None else ["--ask-become-pass"]),  # with no terminal, on stdin
@@ -128,7 +132,7 @@ class Ansible:
         outcome, stage = Outcome(), ""
         for event in map(json.loads, events):
             match event.pop("event"):
-                case "play":
+                case "play" if not outcome.failures:  # after one, Ansible only names the plays that remain
                     self.on_stage(stage := event["name"])
                 case "warning":
                     self.on_warning(event["text"])
@@ -144,19 +148,25 @@ class Ansible:
     @contextmanager
     def _environment(self) -> Iterator[dict[str, str]]:
         callbacks = ["mrctl_events", os.environ.get("ANSIBLE_CALLBACKS_ENABLED")]
+        plugins = [
+            str(bundled("playbooks") / "inventory_plugins"),
+            os.environ.get("ANSIBLE_INVENTORY_PLUGINS"),
+        ]
         environment = {
             **_TUNING,
             **os.environ,
             "ANSIBLE_HOST_KEY_CHECKING": "true",
             "ANSIBLE_CALLBACKS_ENABLED": ",".join(filter(None, callbacks)),
+            "ANSIBLE_INVENTORY_PLUGINS": os.pathsep.join(filter(None, plugins)),
             "ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "true",
         }
         if (sys.getfilesystemencoding(), sys.flags.utf8_mode) != ("utf-8", 0):  # Ansible insists on UTF-8
             environment["LC_ALL"] = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
         if self.inventory.is_file() and self.inventory.read_bytes().startswith(codecs.BOM_UTF8):
-            environment["ANSIBLE_INVENTORY_PLUGINS"] = str(bundled("playbooks") / "inventory_plugins")
-            environment["ANSIBLE_INVENTORY_ENABLED"] = "yaml,ini_with_bom"
+            environment["ANSIBLE_INVENTORY_ENABLED"] = "auto,yaml,ini_with_bom"
         with tempfile.TemporaryDirectory() as folder:
+            # Ansible shares connections by the host's name, and two clusters may each have a `master`.
+            environment["ANSIBLE_SSH_CONTROL_PATH_DIR"] = folder
             if self.accept_new_host_keys and (ssh := shutil.which("ssh")):
                 _write_accepting_ssh(Path(folder, "ssh"), ssh)
                 environment["PATH"] = folder + os.pathsep + environment.get("PATH", os.defpath)

@@ -19,6 +19,14 @@ class SshTarget:
 
 
 @dataclass(frozen=True)
+class Node:
+    name: str  # in the inventory
+    hostname: str  # in Hadoop
+    groups: tuple[str, ...]
+    ssh: SshTarget
+
+
+@dataclass(frozen=True)
 class Cluster:
     """Addresses are `host:port`, and paths are the gateway's: both as the gateway sees them."""
 
@@ -38,3 +46,4 @@ class Cluster:
     workers: tuple[str, ...] = ()  # those that should be there; empty if that is not known
     source: Source = "inventory"  # for all others, mrctl wrote the inventory
     hadoop_archive: str | None = None  # mrctl's copy of --hadoop-archive; None is the usual download
+    nodes: tuple[Node, ...] = ()  # empty if they are not known

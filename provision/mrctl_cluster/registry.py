@@ -11,7 +11,7 @@ from typing import Any, get_args
 
 from mrctl_cluster.errors import UsageError
 from mrctl_cluster.folders import state_dir, write_whole
-from mrctl_cluster.record import Cluster, Source, SshTarget
+from mrctl_cluster.record import Cluster, Node, Source, SshTarget
 
 FORMAT = 1
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,62}")
@@ -98,6 +98,12 @@ def forget(name: str) -> None:
     if current_name() == name:
         use(None)
     path.unlink(missing_ok=True)
+    roster_path(name).unlink(missing_ok=True)
+
+
+def roster_path(name: str) -> Path:
+    """The workers that were added or removed by command: a second inventory, read after the user's."""
+    return _path(name).with_suffix(".roster.yml")
 
 
 def _folder() -> Path:
@@ -148,6 +154,8 @@ def _value(name: str, annotation: str, value: object) -> object:
             return value
         case "tuple[str, ...]", list(items) if all(isinstance(item, str) for item in items):
             return tuple(items)
+        case "tuple[Node, ...]", list(items) if all(isinstance(item, dict) for item in items):
+            return tuple(Node(**_fields(Node, item)) for item in items)
         case "SshTarget", dict(fields):
             return SshTarget(**_fields(SshTarget, fields))
     raise TypeError(f"{name} cannot be {json.dumps(value)[:40]}")

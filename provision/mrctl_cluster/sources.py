@@ -7,7 +7,9 @@ import os
 import re
 import shlex
 import shutil
+import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -57,7 +59,7 @@ def from_file(inventory: Path, name: str | None) -> Hosts:
     if name is None:
         name = earlier[0].name if earlier else _name_from(inventory.stem)
     registry.check_name(name)
-    source = next((each.source for each in earlier if each.name == name), "inventory")
+    source: Source = next((each.source for each in earlier if each.name == name), "inventory")
     return Hosts(name=name, source=source, inventory=inventory)
 
 
@@ -79,23 +81,15 @@ def from_names(
 
 
 def this_machine(name: str | None) -> Hosts:
-    # Loopback is the one address that a laptop keeps, and that no other machine reaches.
-    variables = {"ansible_connection": "local", "hadoop_address": "127.0.0.1", "hadoop_hostname": "localhost"}
+    if sys.platform != "linux":
+        raise UsageError(
+            "--here needs Linux", next_step="use --vagrant, which makes Linux machines on this one"
+        )
+    # The system's Python, and not that of a virtual environment that happens to be active.
+    variables = {"ansible_connection": "local", "ansible_python_interpreter": "/usr/bin/python3"}
     document = {"master": {"hosts": {"here": variables}}, "workers": {"hosts": {"here": None}}}
     earlier = (each.name for each in registry.readable() if each.source == "here")
     return _generated(name or next(earlier, "here"), "here", document)
-
-
-def with_workers(cluster: Cluster, *, add: Sequence[str] = (), remove: Sequence[str] = ()) -> Hosts:
-    """The hosts of a cluster that was built from names, with other workers. Nothing is written yet."""
-    document = json.loads(inventory_of(cluster).read_bytes())
-    for login in add:
-        _enter(document, "workers", login)
-    for host in remove:
-        document["workers"]["hosts"].pop(host, None)
-        if not any(host in document.get(group, {}).get("hosts", {}) for group in ("master", "gateway")):
-            document["all"]["hosts"].pop(host, None)
-    return _generated(cluster.name, cluster.source, document)
 
 
 def write(hosts: Hosts, path: Path | None = None) -> None:
@@ -121,21 +115,33 @@ def inventory_of(cluster: Cluster) -> Path:
     return Path(cluster.inventory)
 
 
-def generated_inventory(name: str) -> Path:
-    """Ansible reads `group_vars` beside it, which are the user's."""
+def folder_of(name: str) -> Path:
+    """Where mrctl writes a cluster's inventory. Ansible reads `group_vars` there, which are the user's."""
     registry.check_name(name)
-    return state_dir() / "inventories" / name / "hosts.json"
+    return state_dir() / "inventories" / name
 
 
-def discard(cluster: Cluster) -> None:
+def discard(name: str) -> None:
     """Delete what mrctl wrote for a cluster that is gone. The user's `group_vars` stay."""
-    if cluster.source != "inventory":
-        folder = generated_inventory(cluster.name).parent
-        for name in ("hosts.json", "Vagrantfile"):
-            (folder / name).unlink(missing_ok=True)
-        shutil.rmtree(folder / ".vagrant", ignore_errors=True)
-        if folder.is_dir() and not any(folder.iterdir()):
-            folder.rmdir()
+    folder = folder_of(name)
+    for file in ("hosts.json", "hosts.ini", "settings.json", "Vagrantfile"):
+        (folder / file).unlink(missing_ok=True)
+    for inner in (".vagrant", "docker"):
+        shutil.rmtree(folder / inner, ignore_errors=True)
+    with suppress(OSError):
+        folder.rmdir()
+
+
+def parse_login(login: str) -> tuple[str, dict[str, str]]:
+    """From `[USER@]HOST[:PORT]` to a name for the inventory, and its variables."""
+    found = _LOGIN.fullmatch(login)
+    if not found or int(found["port"] or 22) > 65535:
+        raise UsageError(
+            f"{login!r} is not a host",
+            next_step="write HOST, USER@HOST or USER@HOST:PORT, with a name or an IPv4 address",
+        )
+    given = {"ansible_user": found["user"], "ansible_port": found["port"]}
+    return found["host"], {name: value for name, value in given.items() if value}
 
 
 def not_ours(cluster: Cluster) -> UsageError:
@@ -146,25 +152,18 @@ def not_ours(cluster: Cluster) -> UsageError:
 
 
 def _generated(name: str, source: Source, document: Document) -> Hosts:
-    return Hosts(name=name, source=source, inventory=generated_inventory(name), document=document)
+    return Hosts(name=name, source=source, inventory=folder_of(name) / "hosts.json", document=document)
 
 
 def _enter(document: Document, group: str, login: str) -> None:
-    found = _LOGIN.fullmatch(login)
-    if not found or int(found["port"] or 22) > 65535:
+    host, given = parse_login(login)
+    variables = document["all"]["hosts"].setdefault(host, {})
+    if any(variables.setdefault(name, value) != value for name, value in given.items()):
         raise UsageError(
-            f"{login!r} is not a host",
-            next_step="write HOST, USER@HOST or USER@HOST:PORT, with a name or an IPv4 address; "
-            "for more, use an inventory (-i)",
+            f"{host} is named with two different logins or ports",
+            next_step="give each host one; hosts that share an address need an inventory (-i)",
         )
-    variables = document["all"]["hosts"].setdefault(found["host"], {})
-    for name, value in (("ansible_user", found["user"]), ("ansible_port", found["port"])):
-        if value and variables.setdefault(name, value) != value:
-            raise UsageError(
-                f"{found['host']} is named with two different logins or ports",
-                next_step="give each host one; hosts that share an address need an inventory (-i)",
-            )
-    document.setdefault(group, {"hosts": {}})["hosts"][found["host"]] = None
+    document.setdefault(group, {"hosts": {}})["hosts"][host] = None
 
 
 def _name_from(text: str) -> str:

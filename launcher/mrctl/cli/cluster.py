@@ -1,17 +1,15 @@
-"""`mrctl cluster up|status|destroy`."""
+"""`mrctl cluster`, with `status` and `destroy`."""
 
 import sys
-import time
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
 import typer
 
-from mrctl.cli import clusters
+from mrctl.cli import clusters, up
 from mrctl.cli.options import AcceptKeysFlag, ClusterOption, JsonFlag, YesFlag
 from mrctl.cli.output import say, show_json, show_table
-from mrctl.cli.provisioning import AskSudoFlag, VerboseFlag, ansible_for, ansible_on
-from mrctl.units import plural, show_seconds, show_size
+from mrctl.cli.provisioning import AskSudoFlag, VerboseFlag, ansible_for
+from mrctl.units import plural, show_size
 from mrctl_cluster.errors import MrctlError, UsageError
 
 if TYPE_CHECKING:
@@ -19,52 +17,8 @@ if TYPE_CHECKING:
     from mrctl_cluster.record import Cluster
 
 app = typer.Typer(no_args_is_help=True, help="Build, inspect and remove Hadoop clusters.")
+app.add_typer(up.app)
 app.add_typer(clusters.app)
-
-
-@app.command(epilog="Example: mrctl cluster up -i inventories/three-nodes.yml")
-def up(
-    inventory: Annotated[
-        Path | None,
-        typer.Option(
-            "--inventory",
-            "-i",
-            help="An Ansible inventory with the groups master and workers. Default: the current cluster's.",
-        ),
-    ] = None,
-    name: Annotated[
-        str | None, typer.Option("--name", help="The cluster's name. Default: that of the inventory file.")
-    ] = None,
-    ask_sudo: AskSudoFlag = False,
-    verbose: VerboseFlag = False,
-    accept_new_host_keys: AcceptKeysFlag = False,
-    as_json: JsonFlag = False,
-) -> None:
-    """Turn hosts into a Hadoop cluster, or bring one in line with its inventory. Data is kept."""
-    from mrctl.cli.connect import open_session
-    from mrctl.hadoop.smoke import run_smoke_job
-    from mrctl_cluster import lifecycle, lock, registry, sources
-
-    started = time.monotonic()
-    hosts = sources.from_file(inventory, name) if inventory else sources.known(name)
-    name = hosts.name
-    ansible = ansible_on(
-        hosts.inventory, verbose=verbose, ask_sudo=ask_sudo, accept_new_host_keys=accept_new_host_keys
-    )
-    with lock.on_this_machine(name):
-        built = lifecycle.up(ansible, hosts, None)
-    ansible.on_stage("Run a smoke job")
-    with open_session(name, accept_new_host_keys) as session:
-        run_smoke_job(session, built.quick_jvm_options)
-    registry.use(name)
-
-    workers, seconds = built.cluster.workers, time.monotonic() - started
-    say(
-        f"Cluster {name} is up with {plural(len(workers), 'worker')}, and gets your jobs now "
-        f"({plural(built.changes, 'change')}, {show_seconds(seconds)})."
-    )
-    if as_json:
-        show_json({"name": name, "workers": workers, "changes": built.changes, "seconds": round(seconds, 1)})
 
 
 @app.command(epilog="Example: mrctl cluster status --json")
@@ -90,7 +44,7 @@ def status(
         raise MrctlError(
             f"cluster {record.name} has {plural(len(health.problems), 'problem')}",
             detail="\n".join(health.problems),
-            next_step=f"check that the hosts are on, then run `mrctl cluster up --name {record.name}`"
+            next_step=f"`mrctl cluster doctor --cluster {record.name}` looks for the cause, and names the fix"
             if record.inventory
             else "tell the cluster's administrator",
         )
@@ -103,30 +57,49 @@ def destroy(
     ask_sudo: AskSudoFlag = False,
     verbose: VerboseFlag = False,
     accept_new_host_keys: AcceptKeysFlag = False,
+    as_json: JsonFlag = False,
 ) -> None:
-    """Remove Hadoop from the hosts, with all data in HDFS. Asks for the cluster's name."""
-    from mrctl_cluster import lifecycle, lock, registry, sources
+    """Remove Hadoop from the hosts, or Vagrant's machines, with all data. Asks for the cluster's name."""
+    from mrctl_cluster import lifecycle, lock, registry, sources, vagrant
 
-    record = registry.load(cluster)
-    sources.inventory_of(record)
-    if not yes:
-        _confirm_destruction(record)
-    ansible = ansible_for(
-        record, verbose=verbose, ask_sudo=ask_sudo, accept_new_host_keys=accept_new_host_keys
+    # Vagrant's machines are there before the record is.
+    unfinished = cluster is not None and not registry.find(cluster) and vagrant.machines(cluster)
+    record = None if unfinished else registry.load(cluster)
+    name = record.name if record else str(cluster)
+    if record and record.source != "vagrant":
+        sources.inventory_of(record)
+        if not yes:
+            _confirm_destruction(
+                name, f"gateway: {record.gateway.host}\n  workers: {', '.join(record.workers)}"
+            )
+        ansible = ansible_for(
+            record, verbose=verbose, ask_sudo=ask_sudo, accept_new_host_keys=accept_new_host_keys
+        )
+        with lock.exclusive(record):
+            removed = lifecycle.destroy(ansible, record)
+        remark = "Java and the languages stay on its hosts."
+    else:
+        if not yes:
+            _confirm_destruction(name, f"machines: {', '.join(vagrant.machines(name))}")
+        with lock.on_this_machine(name):
+            removed = vagrant.destroy(name, verbose=verbose)
+        remark = "So are its machines."
+    if record:
+        lifecycle.forget(record)
+    say(f"Cluster {name} is gone. {remark}")
+    if as_json:
+        show_json({"name": name, "hosts": removed})
+
+
+def _confirm_destruction(name: str, hosts: str) -> None:
+    say(
+        f"This deletes cluster {name} and every file in its HDFS, for all users. There is no undo.\n  {hosts}"
     )
-    with lock.exclusive(record):
-        lifecycle.destroy(ansible, record)
-    say(f"Cluster {record.name} is gone. Java and the languages stay on its hosts.")
-
-
-def _confirm_destruction(cluster: "Cluster") -> None:
-    say(f"This deletes cluster {cluster.name} and every file in its HDFS, for all users. There is no undo.")
-    say(f"  gateway: {cluster.gateway.host}\n  workers: {', '.join(cluster.workers)}")
     if not sys.stdin.isatty():
         raise UsageError("there is no terminal to ask on", next_step="pass --yes to destroy it unasked")
     print("Type the cluster's name to go on: ", end="", file=sys.stderr, flush=True)
-    if sys.stdin.readline().strip() != cluster.name:
-        raise UsageError("that is not its name, so nothing was deleted", next_step=f"type {cluster.name}")
+    if sys.stdin.readline().strip() != name:
+        raise UsageError("that is not its name, so nothing was deleted", next_step=f"type {name}")
 
 
 def _show_health(cluster: "Cluster", health: "Health") -> None:

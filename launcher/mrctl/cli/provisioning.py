@@ -4,7 +4,6 @@ import sys
 import time
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -15,6 +14,7 @@ from mrctl_cluster.errors import UsageError
 if TYPE_CHECKING:
     from mrctl_cluster.playbook import Ansible
     from mrctl_cluster.record import Cluster
+    from mrctl_cluster.sources import Hosts
 
 VerboseFlag = Annotated[bool, typer.Option("--verbose", "-v", help="Show Ansible's own output.")]
 AskSudoFlag = Annotated[
@@ -26,18 +26,19 @@ def ansible_for(
     cluster: "Cluster", *, verbose: bool, ask_sudo: bool, accept_new_host_keys: bool
 ) -> "Ansible":
     """The driver for a cluster that mrctl built, whichever way its hosts came."""
-    from mrctl_cluster.sources import inventory_of
+    from mrctl_cluster.sources import recorded
 
     return ansible_on(
-        inventory_of(cluster), verbose=verbose, ask_sudo=ask_sudo, accept_new_host_keys=accept_new_host_keys
+        recorded(cluster), verbose=verbose, ask_sudo=ask_sudo, accept_new_host_keys=accept_new_host_keys
     )
 
 
-def ansible_on(inventory: Path, *, verbose: bool, ask_sudo: bool, accept_new_host_keys: bool) -> "Ansible":
+def ansible_on(hosts: "Hosts", *, verbose: bool, ask_sudo: bool, accept_new_host_keys: bool) -> "Ansible":
     from mrctl_cluster.playbook import Ansible
 
     return Ansible(
-        inventory=inventory,
+        name=hosts.name,
+        inventory=hosts.inventory,
         sudo_password=_ask_sudo_password() if ask_sudo else None,
         on_stage=_stage_printer(),
         on_warning=cache(lambda text: say(f"warning: {text}")),  # once, however many hosts give it
