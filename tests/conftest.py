@@ -1,6 +1,7 @@
 """Fixtures for all tests: the real `mrctl` command, the lab, and the cluster on it.
 
 With `MRCTL_LAB=manual`, the tests use the lab that `python -m tests.lab up` started, and leave it running.
+With `MRCTL_LAB=./vagrant`, or any other path, they use the machines of a `vagrant up` in that folder.
 """
 
 import os
@@ -17,6 +18,7 @@ import pytest
 
 from mrctl_cluster.record import Cluster
 from tests.lab.lab import Lab
+from tests.lab.vagrant import VagrantLab
 
 CHECKOUT = Path(__file__).parent.parent
 REUSED_LAB = os.environ.get("MRCTL_LAB")
@@ -73,14 +75,16 @@ class Mrctl:
 @pytest.hookimpl(tryfirst=True)  # before `-m` selects
 def pytest_collection_modifyitems(items: list[pytest.Function]) -> None:
     for item in items:
-        if "lab" in item.fixturenames:
+        if {"lab", "own_cluster"} & set(item.fixturenames):
             item.add_marker(pytest.mark.cluster)
-        if REUSED_LAB and item.get_closest_marker("disruptive") and not os.environ.get("MRCTL_LAB_DISRUPT"):
+        if REUSED_LAB and _turn(item) and not os.environ.get("MRCTL_LAB_DISRUPT"):
             item.add_marker(pytest.mark.skip(reason="would disturb your lab; MRCTL_LAB_DISRUPT=1 allows it"))
-    items.sort(key=_damage)
+    items.sort(key=_turn)
 
 
-def _damage(item: pytest.Function) -> int:
+def _turn(item: pytest.Function) -> int:
+    if "own_cluster" in item.fixturenames:
+        return -1
     marker = item.get_closest_marker("disruptive")
     return 0 if marker is None else 2 if marker.kwargs.get("wipes") else 1
 
@@ -109,15 +113,20 @@ def mrctl(_private_state: None, tmp_path: Path) -> Mrctl:
 @pytest.fixture(scope="session")
 def lab() -> Iterator[Lab]:
     if REUSED_LAB:
-        lab = Lab(REUSED_LAB)
+        lab = VagrantLab(Path(REUSED_LAB).absolute()) if "/" in REUSED_LAB else Lab(REUSED_LAB)
         if not lab.hosts:
-            pytest.fail(f"MRCTL_LAB names no running lab: {REUSED_LAB}; run: python -m tests.lab up")
+            pytest.fail(f"MRCTL_LAB names no running lab: {REUSED_LAB}; see docs/clusters.md")
         yield lab
         return
     lab = Lab("pytest")
     lab.up()
     yield lab
     lab.down()
+
+
+@pytest.fixture
+def own_cluster() -> None:
+    """For a test that builds a cluster of its own. It runs before the lab's is built: one at a time."""
 
 
 @pytest.fixture(scope="session")

@@ -15,12 +15,24 @@ USER = "ops"
 
 
 @dataclass(frozen=True)
-class Host:
+class Login:
     name: str
+    ssh_config: Path
+
+    def ssh(self, command: str, *, input: str = "", check: bool = True) -> subprocess.CompletedProcess[str]:
+        """Run a shell command as the lab's sudo user."""
+        argv = ["ssh", "-F", str(self.ssh_config), self.name, command]
+        done = subprocess.run(argv, input=input, capture_output=True, text=True)
+        if check and done.returncode:
+            raise LabError(f"`{command}` failed on {self.name}:\n{done.stdout}{done.stderr}")
+        return done
+
+
+@dataclass(frozen=True)
+class Host(Login):
     place: int
     network: Network
     folder: Path
-    ssh_config: Path
 
     @property
     def address(self) -> str:
@@ -43,14 +55,6 @@ class Host:
     def running(self) -> bool:
         return self._cgroup.populated
 
-    def ssh(self, command: str, *, input: str = "", check: bool = True) -> subprocess.CompletedProcess[str]:
-        """Run a shell command as the lab's sudo user."""
-        argv = ["ssh", "-F", str(self.ssh_config), self.name, command]
-        done = subprocess.run(argv, input=input, capture_output=True, text=True)
-        if check and done.returncode:
-            raise LabError(f"`{command}` failed on {self.name}:\n{done.stdout}{done.stderr}")
-        return done
-
     def create(self, *, release: str, public_key: str, apt_conf: str) -> None:
         upper, work = self.folder / "upper", self.folder / "work"
         for folder in (upper, work, self.root):
@@ -71,6 +75,11 @@ class Host:
             (self.root / name).write_text(text + "\n")
         run("chroot", self.root, "chown", "-R", f"{USER}:", f"/home/{USER}")
         make_key(self.root / "etc/ssh/ssh_host_ed25519_key")
+
+    def lend(self, folder: Path, inside: str) -> None:
+        """From the next boot on, the host can read a folder of this machine."""
+        (target := self.root / inside.lstrip("/")).mkdir(parents=True)
+        run("mount", "--bind", "-o", "ro", folder, target)
 
     def boot(self) -> None:
         """Switch the host on, cutting its power first if it runs, and wait until it takes logins."""

@@ -4,11 +4,13 @@ import functools
 import hashlib
 import shutil
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from tests.lab.shell import LabError, run
 
 CACHE = Path("/var/cache/mrctl-lab")
 RELEASES = ("bookworm", "trixie")  # Debian 12 and 13
+RELAY_PORT = 3142
 PACKAGES = "systemd,systemd-sysv,dbus,openssh-server,sudo,python3,python3-apt,iproute2"
 
 
@@ -22,6 +24,16 @@ def apt_mirror() -> str:
     if mirror.startswith("mirror+file:"):  # a list of mirrors, as on Debian's cloud images
         mirror = Path(mirror.removeprefix("mirror+file:")).read_text().split()[0]
     return mirror.replace("https:", "http:", 1)  # the relay carries plain HTTP; apt checks signatures
+
+
+def mirror_socket() -> str:
+    """The mirror, as socat names it."""
+    mirror = urlsplit(apt_mirror())
+    return f"TCP:{mirror.hostname}:{mirror.port or 80}"
+
+
+def apt_conf(relay_address: str) -> str:
+    return f'Acquire::http::Proxy::{urlsplit(apt_mirror()).hostname} "http://{relay_address}:{RELAY_PORT}";\n'
 
 
 def base_image(release: str) -> Path:

@@ -8,11 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from tests.lab.cgroup import Cgroup
 from tests.lab.host import USER, Host, make_key
-from tests.lab.image import RELEASES, apt_mirror, base_image
+from tests.lab.image import RELAY_PORT, RELEASES, apt_conf, base_image, mirror_socket
 from tests.lab.network import Network
 from tests.lab.shell import LabError
 
@@ -20,7 +19,6 @@ LABS = Path("/var/lib/mrctl-lab")
 NAMES = ("manual", "pytest")  # two, so that a test run never takes down a lab that was started by hand
 MASTER = "master"
 WORKERS = ("worker1", "worker2")
-_APT_RELAY_PORT = 3142
 
 
 @dataclass(frozen=True)
@@ -126,10 +124,9 @@ class Lab:
                 self.hosts[name].remove()
 
     def _host(self, name: str, place: int) -> Host:
-        return Host(name, place, self.network, self.folder / f"hosts/{place}-{name}", self.ssh_config)
+        return Host(name, self.ssh_config, place, self.network, self.folder / f"hosts/{place}-{name}")
 
     def _create(self, name: str, release: str | None = None) -> Host:
-        relay = f"http://{self.network.address(1)}:{_APT_RELAY_PORT}"
         with self.key.open() as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)  # several test runs may share the lab
             taken = {host.place for host in self.hosts.values()}
@@ -137,7 +134,7 @@ class Lab:
             host.create(
                 release=release or self.release,
                 public_key=self.key.with_suffix(".pub").read_text().strip(),
-                apt_conf=f'Acquire::http::Proxy::{urlsplit(apt_mirror()).hostname} "{relay}";',
+                apt_conf=apt_conf(self.network.address(1)),
             )
             self._write_ssh_files()
         return host
@@ -148,10 +145,9 @@ class Lab:
 
     def _start_apt_relay(self) -> None:
         """The hosts' only way out."""
-        mirror = urlsplit(apt_mirror())
-        listen = f"TCP-LISTEN:{_APT_RELAY_PORT},bind={self.network.address(1)},fork,reuseaddr"
+        listen = f"TCP-LISTEN:{RELAY_PORT},bind={self.network.address(1)},fork,reuseaddr"
         self._apt_relay.start(
-            ["socat", "-b131072", listen, f"TCP:{mirror.hostname}:{mirror.port or 80}"],
+            ["socat", "-b131072", listen, mirror_socket()],
             log=self.folder / "apt-relay.log",
         )
 

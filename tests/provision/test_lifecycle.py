@@ -27,13 +27,14 @@ def test_a_second_run_changes_nothing_and_keeps_the_data(lab, on_cluster):
     assert "table inet theirs" in lab.master.ssh("sudo nft list tables").stdout
 
 
-def test_status(on_cluster):
+def test_status(lab, on_cluster):
     report = json.loads(on_cluster("cluster", "status", "--json").stdout)
     assert (report["healthy"], report["hadoop_version"]) == (True, "3.5.0")
-    assert {name: worker["memory_mb"] for name, worker in report["workers"].items()} == {
-        "worker1": 4096,
-        "worker2": 4096,
-    }
+    assert list(report["workers"]) == ["worker1", "worker2"]
+    offered = lab.workers[0].ssh(
+        "grep -A1 yarn.nodemanager.resource.memory-mb /etc/hadoop/conf/yarn-site.xml"
+    )
+    assert f">{report['workers']['worker1']['memory_mb']}<" in offered.stdout
     assert b"worker2  up" in on_cluster("cluster", "status").stdout
 
 
