@@ -10,10 +10,13 @@ from dataclasses import asdict, replace
 
 from mrctl.job.engine import Engine, Watcher
 from mrctl.job.events import SUCCEEDED, Finished, Note, Progress, Status, error_from
+from mrctl.job.output import Output
+from mrctl.job.places import Place
 from mrctl.job.prepare import Prepared
 from mrctl.job.record import Record
 from mrctl.job.sample import trial_sample
 from mrctl.job.scratch import Scratch
+from mrctl.job.spec import JobSpec
 from mrctl.job.steps import sources_of
 from mrctl.job.workload import unpacked_bytes
 from mrctl.task.plan import Piece
@@ -39,6 +42,33 @@ class Silent:
 
 def new_job_id() -> str:
     return os.urandom(4).hex()
+
+
+def new_record(
+    spec: JobSpec,
+    label: str,
+    place: Place | None,
+    output: Output | None,
+    engine: Engine,
+    scratch: Scratch,
+    kind: str = "run",
+) -> Record:
+    """`label` names a job that the user did not."""
+    job_id = new_job_id()
+    work_dir, result_dir = engine.folders(job_id, scratch)
+    own_output = output if place and place.in_hdfs == bool(engine.cluster) else None
+    return Record(
+        id=job_id,
+        name=spec.name or label,
+        kind=kind,
+        created=time.time(),
+        client=os.uname().nodename,
+        spec=asdict(spec),
+        work_dir=work_dir,
+        parts_dir=own_output.draft(job_id) if own_output else result_dir,
+        output=own_output,
+        deliver_to=None if own_output else output,
+    )
 
 
 def launch(job: Prepared, engine: Engine, scratch: Scratch, watcher: Watcher, *, detached: bool) -> Record:
@@ -118,22 +148,9 @@ def _staged(
 def _start(
     job: Prepared, kind: str, engine: Engine, scratch: Scratch, watcher: Watcher, detached: bool
 ) -> Record:
-    job_id = new_job_id()
-    work_dir, result_dir = engine.folders(job_id, scratch)
-    own_output = job.output if job.place and job.place.in_hdfs == bool(engine.cluster) else None
-    record = Record(
-        id=job_id,
-        name=job.spec.name or job.spec.program or job.steps[0].plan.mapper.stages[0].label,
-        kind=kind,
-        created=time.time(),
-        client=os.uname().nodename,
-        spec=asdict(job.spec),
-        work_dir=work_dir,
-        parts_dir=own_output.draft(job_id) if own_output else result_dir,
-        output=own_output,
-        deliver_to=None if own_output else job.output,
-    )
-    with starting(engine, job_id, watcher):
+    label = job.spec.program or job.steps[0].plan.mapper.stages[0].label
+    record = new_record(job.spec, label, job.place, job.output, engine, scratch, kind)
+    with starting(engine, record.id, watcher):
         engine.start(record, job.steps, scratch, detached=detached)
     return record
 

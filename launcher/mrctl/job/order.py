@@ -26,11 +26,13 @@ _OPTION = re.compile(
 def order_of(spec: JobSpec, checked_sort_args: tuple[str, ...], unpacked_bytes: int) -> Order:
     if spec.reducer is None:
         return Order(0)
-    if isinstance(spec.reducers, str):  # by the input alone, so that both engines make the same parts
-        reducers = min(math.ceil(unpacked_bytes / _BYTES_PER_REDUCER) or 1, _MAX_AUTO_REDUCERS)
-    else:
-        reducers = spec.reducers or 1
+    reducers = auto_reducers(unpacked_bytes) if isinstance(spec.reducers, str) else spec.reducers or 1
     return Order(reducers, os.fsencode(spec.separator), spec.key_fields, checked_sort_args)
+
+
+def auto_reducers(unpacked_bytes: int) -> int:
+    """By the input alone, so that both engines make the same parts."""
+    return min(math.ceil(unpacked_bytes / _BYTES_PER_REDUCER) or 1, _MAX_AUTO_REDUCERS)
 
 
 def sort_args(spec: JobSpec) -> tuple[str, ...]:
