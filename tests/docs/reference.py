@@ -10,10 +10,11 @@ from mrctl.cli.main import app
 PAGE = Path(__file__).parents[2] / "docs/commands.md"
 _HEAD = """# Commands
 
-This page is generated from `--help`. Data goes to stdout and all else to stderr. The exit code is 0 when done, 1 when
-the work failed, 2 when the call was wrong, and 130 after Ctrl-C.
+This page is generated from `--help`. Data goes to stdout and all else to stderr. The exit code is 0 when
+done, 1 when the work failed, 2 when the call was wrong, and 130 after Ctrl-C.
 
-`mrctl --install-completion` sets up bash, zsh or fish to complete commands, options, job ids, tags and cluster names.
+`mrctl --install-completion` sets up bash, zsh or fish to complete commands, options, job ids, tags
+and cluster names.
 """
 
 

@@ -183,7 +183,8 @@ def _spec(
     ] = False,
     jar: Annotated[str | None, job_option(_OTHER, "--jar", "FILE", "A Java job, for a cluster.")] = None,
     main_class: Annotated[
-        str | None, job_option(_OTHER, "--class", "CLASS", "Its main class. Default: the manifest's.")
+        str | None,
+        job_option(_OTHER, "--class", "CLASS", "Its main class. Default: the manifest's, or its only one."),
     ] = None,
 ) -> "JobSpec":
     from mrctl.job.settings import parse_pairs
