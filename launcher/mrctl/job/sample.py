@@ -9,18 +9,18 @@ from __future__ import annotations
 import math
 import os
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, chain
 
 from mrctl.job.diagnosis import explain
+from mrctl.job.pieces import unpacked_size
 from mrctl.job.workload import unpacked_bytes
 from mrctl.storage.local import LocalStore
 from mrctl.storage.store import Store
-from mrctl.task.compression import DamagedError, unpack
 from mrctl.task.faults import TaskError
 from mrctl.task.monitor import Monitor
 from mrctl.task.plan import Piece, Source
+from mrctl.task.records import FILE
 from mrctl.task.source import piece_text
 from mrctl.units import KB, MB
 
@@ -33,6 +33,7 @@ _STRETCHES = 16  # of one file, at most
 _LEAST_STRETCH = 1 * KB
 _PACKED_REACH = 8 * MB  # shared among the compressed files, which can only be read from their start
 _TRIAL_BYTES = 192 * KB
+_TRIAL_FILE_BYTES = 16 * MB
 _TRIAL_LINES = 600  # a mapper may well take a second for each
 
 
@@ -49,7 +50,7 @@ def take_sample(
     sizes = unpacked_sizes(filled, store_of)
     if sum(sizes) <= size:
         return list(sources)
-    indivisible = [source.records == "file" or (no_split and source.verbatim) for source in filled]
+    indivisible = [source.records == FILE or (no_split and source.verbatim) for source in filled]
     if all(indivisible) or (no_split and sum(sizes) <= size * len(sizes) // 2):
         return [filled[number] for number in _whole_files(sizes, size)]
     shares = _shares(sizes, size)
@@ -61,12 +62,17 @@ def take_sample(
             return source
         store = store_of(source)
         if no_split:
-            return _copy(source, records_of(store, source, 0, share), path)
+            return local_copy(source, records_of(store, source, 0, share), path)
         if source.codec:
             reach = max(2 * share, _PACKED_REACH // len(shares))
-            source, store = _copy(source, records_of(store, source, 0, reach), f"{path}-head"), LocalStore()
+            source, store = (
+                local_copy(source, records_of(store, source, 0, reach), f"{path}-head"),
+                LocalStore(),
+            )
         spans = _stretches(source.size, share)
-        sample = _copy(source, chain.from_iterable(records_of(store, source, *span) for span in spans), path)
+        sample = local_copy(
+            source, chain.from_iterable(records_of(store, source, *span) for span in spans), path
+        )
         LocalStore().delete(f"{path}-head")
         return sample
 
@@ -77,8 +83,9 @@ def take_sample(
 def trial_sample(
     sources: Sequence[Source], store_of: StoreOf, folder: str, *, no_split: bool = False
 ) -> list[Source]:
-    """One that is small in lines too."""
+    """One that is small in lines too. A large file that must stay whole is left out."""
     sample = take_sample(sources, _TRIAL_BYTES, store_of, folder, no_split=no_split)
+    sample = [source for source in sample if source.size <= _TRIAL_FILE_BYTES]
     size = lines = 0
     for chunk in chain.from_iterable(records_of(store_of(source), source) for source in sample):
         size, lines = size + len(chunk), lines + chunk.count(b"\n")
@@ -102,16 +109,9 @@ def unpacked_sizes(sources: Sequence[Source], store_of: StoreOf) -> list[int]:
     ratios = {"": 1.0}
     for source in sorted(sources, key=lambda source: -source.size):
         if source.codec not in ratios:
-            ratios[source.codec] = _ratio(source, store_of(source))
+            guess = source.size and unpacked_size(source, store_of(source))
+            ratios[source.codec] = (guess or unpacked_bytes([source])) / max(source.size, 1)
     return [math.ceil(source.size * ratios[source.codec]) for source in sources]
-
-
-def _ratio(source: Source, store: Store) -> float:
-    head, size = min(source.size, MB), 0
-    with suppress(DamagedError):  # it ends where we cut it
-        for chunk in unpack(store.read(source.path, source.offset, head), source.codec):
-            size += len(chunk)
-    return size / head if size else unpacked_bytes([source]) / max(source.size, 1)
 
 
 def _whole_files(sizes: Sequence[int], size: int) -> list[int]:
@@ -150,12 +150,13 @@ def _stretches(size: int, share: int) -> list[tuple[int, int | None]]:
     """The first is at the file's start, and the last at its end."""
     if share >= size:
         return [(0, None)]
-    count = min(max(share // _LEAST_STRETCH, 2), _STRETCHES)
+    count = min(max(share // _LEAST_STRETCH, 4), _STRETCHES)
     length = max(share // count, 1)
-    starts = (i * (size - length) // (count - 1) for i in range(count))
+    starts = dict.fromkeys(i * (size - length) // (count - 1) for i in range(count))
     return [(start, start + length) for start in starts]
 
 
-def _copy(source: Source, chunks: Iterator[bytes], path: str) -> Source:
+def local_copy(source: Source, chunks: Iterable[bytes], path: str) -> Source:
+    """A file of these bytes that goes by the name of `source`."""
     size = LocalStore().write(path, chunks)
-    return source._replace(path=path, size=size, codec="", in_hdfs=False, offset=0)
+    return source._replace(path=path, size=size, codec="", in_hdfs=False, offset=0, more=())
