@@ -117,7 +117,7 @@ def _hand_over(engine: Engine, record: Record, result: str, shown: Screen, *, pr
         return "" if record.output else record.spec["output"]
     try:
         if record.output:
-            return engine.store.show(result)
+            return record.output.shown(engine.store)
         if record.deliver_to and record.client == os.uname().nodename:
             if engine.store.stat(result):
                 deliver(engine.store, record, result, record.deliver_to, shown)

@@ -76,8 +76,9 @@ class HadoopEngine(Engine):
         with tarfile.open(packed, "w:gz", compresslevel=1) as archive:
             for name in sorted(os.listdir(scratch.bundle_dir)):
                 archive.add(f"{scratch.bundle_dir}/{name}", name)
-        record = replace(record, access=self.access._asdict())
+        record = replace(record, access=self.access._asdict(), holds=[hold.path for hold in scratch.holds])
         self._ledger.start(record, work, bundle=lambda: LocalStore().read(packed))
+        scratch.pass_holds()
 
     def ask(self, question: str, *args: Any) -> Iterator[Document]:
         return self._ledger.ask(question, *args)

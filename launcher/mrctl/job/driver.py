@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import signal
-import time
 import traceback
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,12 +12,12 @@ from typing import Protocol, TypeVar
 from mrctl.job.events import FAILED, KILLED, SUCCEEDED, Finished, Note, error_fields
 from mrctl.job.output import PART, SUCCESS, OutputTakenError, commit, stamp_of
 from mrctl.job.record import JobFolder, Record
-from mrctl.storage.hdfs_errors import SafeModeError
+from mrctl.storage import outages
 from mrctl.storage.store import Store
 from mrctl.task.report import UNFINISHED
-from mrctl_cluster.errors import MrctlError, UnreachableError, from_os_error
+from mrctl_cluster.errors import MrctlError, from_os_error
 
-OUTAGE_S = 900  # as long as Hadoop's own daemons wait for each other
+OUTAGE_S = outages.OUTAGE_S
 _T = TypeVar("_T")
 
 
@@ -93,24 +92,25 @@ def close_parts(store: Store, folder: JobFolder, so_far: Finished, parts: int | 
             )
         return stamp_of(store, record.parts_dir) if output else None
 
-    stamp = _through_outages(check, folder)
-    if output:
-        _through_outages(lambda: commit(store, output, record.id), folder)
+    stamp = through_outages(check, folder)
+    if output and output.tag:
+        from mrctl.job.tag_output import commit_tag
+
+        through_outages(lambda: commit_tag(store, output, record.id), folder)
+    elif output:
+        through_outages(lambda: commit(store, output, record.id), folder)
     return replace(so_far, state=SUCCEEDED, result=output.path if output else record.parts_dir, stamp=stamp)
 
 
-def _through_outages(action: Callable[[], _T], folder: JobFolder) -> _T:
-    """Hours of work should not be lost to a NameNode that restarts at the last moment."""
-    deadline = time.monotonic() + OUTAGE_S
+def through_outages(action: Callable[[], _T], folder: JobFolder) -> _T:
+    """The user is told once, and may still kill the job."""
     told = False
-    while True:
-        try:
-            return action()
-        except (UnreachableError, SafeModeError) as error:
-            if time.monotonic() > deadline:
-                raise
-            if not told:
-                told = True
-                folder.emit(Note(f"{error.what}; waiting for it, to commit the result"))
+
+    def waiting(error: MrctlError) -> None:
+        nonlocal told
+        if not told:
+            told = True
+            folder.emit(Note(f"{error.what}; waiting for it"))
         check_not_killed(folder)
-        time.sleep(1)
+
+    return outages.through_outages(action, waiting)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Protocol
 
 from mrctl.job.events import RUNNING, Event, Finished, decode
@@ -13,6 +14,7 @@ from mrctl.job.record import Record
 from mrctl.job.scratch import Scratch
 from mrctl.job.steps import PlannedStep
 from mrctl.storage.store import Store
+from mrctl.storage.tags.catalog import TagStore, open_tags
 from mrctl.task.plan import Source
 from mrctl_cluster.errors import MrctlError
 
@@ -54,6 +56,10 @@ class Engine(ABC):
     cluster: str | None = None  # its name
     hdfs_home: str | None = None
     store: Store  # where its jobs write
+
+    @cached_property
+    def tags(self) -> TagStore:
+        return open_tags(self.store)
 
     @abstractmethod
     def folders(self, job_id: str, scratch: Scratch) -> tuple[str, str]:

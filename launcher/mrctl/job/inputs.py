@@ -6,7 +6,7 @@ import errno
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
 from mrctl.job.output import is_litter
@@ -14,9 +14,13 @@ from mrctl.job.places import Place, missing_file, parse_place
 from mrctl.job.spec import JobSpec
 from mrctl.storage.local import LocalStore, is_special
 from mrctl.storage.store import Entry, Store
+from mrctl.storage.tags.catalog import Contents, open_tags
+from mrctl.storage.tags.holds import Hold
+from mrctl.storage.tags.manifest import SCHEME, is_tag
 from mrctl.storage.walk import glob, is_hidden, walk
 from mrctl.task.compression import codec_of
 from mrctl.task.plan import Source
+from mrctl.task.records import LINE, parse_rule
 from mrctl.units import MB
 from mrctl_cluster.errors import UsageError
 
@@ -25,7 +29,17 @@ MAX_FILES = 200_000
 
 
 class Inputs:
-    def __init__(self, spec: JobSpec, hdfs: Store | None, hdfs_home: str | None, spool_dir: str) -> None:
+    def __init__(
+        self,
+        spec: JobSpec,
+        hdfs: Store | None,
+        hdfs_home: str | None,
+        spool_dir: str,
+        holds: list[Hold] | None = None,
+    ) -> None:
+        """With `holds`, the blobs of tags are held, and it gets the holds."""
+        self._holds = holds
+        self._blobs_seen: set[str] = set()
         self._cwd = spec.cwd
         self._hdfs = hdfs
         self._spool_dir = spool_dir
@@ -34,7 +48,7 @@ class Inputs:
         self.skipped: list[str] = []  # hidden, yet not empty
 
     def places(self) -> list[Place]:
-        return [place for text, place in self._named if text != "-"]
+        return [place for text, place in self._named if text != "-" and not is_tag(text)]
 
     def store_of(self, source: Source) -> Store:
         return self._store(source.in_hdfs)
@@ -47,6 +61,7 @@ class Inputs:
                 matches = list(pool.map(self._matches, self._named))
         else:
             matches = list(map(self._matches, self._named))
+        self._blobs_seen.clear()
         found = chain.from_iterable(
             self._files(*named, entries) for named, entries in zip(self._named, matches)
         )
@@ -63,6 +78,8 @@ class Inputs:
 
     def _matches(self, named: tuple[str, Place]) -> list[Entry]:
         text, place = named
+        if is_tag(text):
+            return []
         entries = [] if text == "-" else glob(self._store(place.in_hdfs), place.path)
         if entries or text == "-":
             return entries
@@ -84,6 +101,8 @@ class Inputs:
                 self.skipped.append(shown(entry))
             return is_hidden(entry)
 
+        if is_tag(text):
+            yield from self._blobs(text)
         if text == "-":
             yield self._spool(sys.stdin.fileno(), "stdin", "/dev/stdin")
         for named in entries:
@@ -109,9 +128,54 @@ class Inputs:
                 uri = f"{'hdfs' if place.in_hdfs else 'file'}://{entry.path}"
                 yield Source(uri, shown(entry), entry.path, entry.size, codec_of(entry.name), place.in_hdfs)
 
+    def _blobs(self, text: str) -> Iterator[Source]:
+        """One that several of the job's tags reach is read once."""
+        tags = open_tags(self._hdfs)
+        names = tags.expand([text])
+        found = tags.resolve(names) if self._holds is None else tags.hold(names, self._holds)
+        for source in tag_sources(found.check(), in_hdfs=bool(self._hdfs)):
+            if source.path not in self._blobs_seen:
+                self._blobs_seen.add(source.path)
+                yield source
+
     def _spool(self, descriptor: int, shown: str, origin: str) -> Source:
         path = f"{self._spool_dir}/piped-{os.urandom(4).hex()}"
         size = LocalStore().write(path, iter(lambda: os.read(descriptor, MB), b""))
         if b"".join(LocalStore().read(path, 0, 3)) == b"\x1f\x8b\x08" and not codec_of(origin):
             self.notes.append(f"{shown} looks like gzip data, and is not unpacked; pipe it through gzip -d")
         return Source(f"file://{origin}", shown, path, size, codec_of(origin))
+
+
+def tag_sources(found: Contents, *, in_hdfs: bool) -> Iterator[Source]:
+    for holder, blob in zip(found.holders, found.blobs):
+        uri = f"{SCHEME}{holder}/{blob.name}"
+        codec = codec_of(blob.path)
+        yield Source(uri, uri, blob.path, blob.size, codec, in_hdfs, records=blob.records, origin=blob.origin)
+
+
+def as_read(sources: list[Source], spec: JobSpec) -> list[Source]:
+    """The input under the job's own rule for records. Chunks whose cuts might break that rule are joined."""
+
+    def must_join(chunk: Source) -> bool:
+        if spec.no_split or spec.records == LINE:
+            return spec.no_split or not parse_rule(chunk.records).whole_lines
+        return spec.records not in (None, chunk.records)
+
+    return [
+        source._replace(records=spec.records or source.records, verbatim=spec.verbatim)
+        for source in joined(sources, must_join)
+    ]
+
+
+def joined(sources: Iterable[Source], must_join: Callable[[Source], bool] = bool) -> Iterator[Source]:
+    """The chunks of a file as that one file again. Packed ones in a row unpack as one."""
+    files: list[list[Source]] = []
+    for source in sources:
+        last = files[-1][-1] if files and source.origin else None
+        if last and last.uri == source.uri and last.origin < source.origin and must_join(source):
+            files[-1].append(source)
+        else:
+            files.append([source])
+    for first, *rest in files:
+        more = tuple((chunk.path, chunk.size) for chunk in rest)
+        yield first._replace(size=first.size + sum(size for _, size in more), more=first.more + more)

@@ -18,6 +18,7 @@ from mrctl.job.output import abandon
 from mrctl.job.record import JobFolder, Record, lock_folder
 from mrctl.storage.local import LocalStore
 from mrctl.storage.store import Store
+from mrctl.storage.tags.holds import Hold
 from mrctl_cluster.errors import MrctlError, UsageError
 
 KEPT_DAYS = 30
@@ -57,6 +58,8 @@ class Ledger:
             if os.fork() == 0:
                 try:
                     detach(folder)
+                    for hold in self._holds(record):
+                        hold.keep()
                     began = time.monotonic()
                     outcome = outcome_of(work, folder)
                     self._end(folder, replace(outcome, seconds=round(time.monotonic() - began, 3)))
@@ -190,6 +193,8 @@ class Ledger:
         if outcome.state == KILLED or (outcome.state == FAILED and not folder.record.access):
             with suppress(MrctlError, OSError):
                 self._tidy(folder, succeeded=False)
+        with suppress(MrctlError, OSError):
+            self._release(folder.record)
         folder.emit(outcome)
         self._tidy(folder, succeeded=outcome.state == SUCCEEDED)
 
@@ -218,7 +223,16 @@ class Ledger:
             abandon(store, record.output, record.id)
         elif not succeeded:
             store.delete(record.parts_dir)
+        self._release(record)
         folder.mark("tidy")
+
+    def _holds(self, record: Record) -> list[Hold]:
+        return [Hold(self._janitor.store(record), path) for path in record.holds]
+
+    def _release(self, record: Record) -> None:
+        for hold in self._holds(record):
+            with suppress(FileNotFoundError, PermissionError):  # the tag's owner has closed the way
+                hold.release()
 
     def _forget(self, folder: JobFolder) -> None:
         record = folder.record

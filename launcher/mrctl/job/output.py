@@ -18,6 +18,11 @@ DRAFT_PREFIX = "_mrctl-"
 class Output(NamedTuple):
     path: str
     replaces: str | None = None  # the stamp of the old output that the user agreed to lose
+    tag: str = ""  # lists the parts once they are in `path`
+    tag_replaces: str = ""  # the stamp of what that tag held before
+
+    def shown(self, store: Store) -> str:
+        return f"tag://{self.tag}" if self.tag else store.show(self.path)
 
     def draft(self, job_id: str) -> str:
         """Beside it, so that it is on the same disk, and hidden from other jobs."""
@@ -27,10 +32,10 @@ class Output(NamedTuple):
 class OutputTakenError(MrctlError):
     """The job's result is whole, but lies in `kept`."""
 
-    def __init__(self, store: Store, output: Output, kept: str) -> None:
+    def __init__(self, output: str, kept_as: str, kept: str) -> None:
         super().__init__(
-            f"something else wrote {store.show(output.path)} while this job ran",
-            next_step=f"this job's result is whole, in {store.show(kept)}",
+            f"something else wrote {output} while this job ran",
+            next_step=f"this job's result is whole, in {kept_as}",
         )
         self.kept = kept
 
@@ -76,7 +81,7 @@ def commit(store: Store, output: Output, job_id: str) -> None:
             raise
         kept = f"{output.path}.{job_id}"
         store.rename(draft, kept)
-        raise OutputTakenError(store, output, kept) from None
+        raise OutputTakenError(store.show(output.path), store.show(kept), kept) from None
     finally:
         _put_back(store, output, draft)
 

@@ -1,4 +1,4 @@
-"""Where a job reads and writes: a plain path is on the user's machine, and `hdfs:PATH` is in HDFS."""
+"""Where a job reads and writes: a plain path on the user's machine, `hdfs:PATH` or `tag://NAME`."""
 
 from __future__ import annotations
 
@@ -7,21 +7,24 @@ import re
 from typing import NamedTuple
 
 from mrctl.storage.paths import hdfs_path
+from mrctl.storage.tags.manifest import is_tag
 from mrctl_cluster.errors import UsageError
 
 
 class Place(NamedTuple):
     in_hdfs: bool
-    path: str  # absolute
+    path: str  # absolute; or `tag://NAME`, which is where the job runs
 
     def __str__(self) -> str:
-        return f"hdfs:{self.path}" if self.in_hdfs else self.path
+        return f"hdfs:{self.path}" if self.in_hdfs and not is_tag(self.path) else self.path
 
 
 def parse_place(text: str, cwd: str, hdfs_home: str | None) -> Place:
     """`hdfs_home` is None where the job runs on this machine."""
     if not text:
         raise UsageError("an input or output has an empty name", next_step="check your shell's variables")
+    if is_tag(text):
+        return Place(hdfs_home is not None, text)
     in_hdfs = text.startswith("hdfs:")
     if in_hdfs and hdfs_home is None:
         raise UsageError(
@@ -32,7 +35,9 @@ def parse_place(text: str, cwd: str, hdfs_home: str | None) -> Place:
         return Place(True, hdfs_path(text, hdfs_home))
     text = text.removeprefix("file://")
     if re.match(r"[a-z][a-z0-9]+://", text):
-        raise UsageError(f"mrctl cannot reach {text}", next_step="name a path on this machine, or hdfs:PATH")
+        raise UsageError(
+            f"mrctl cannot reach {text}", next_step="name a path on this machine, hdfs:PATH or tag://NAME"
+        )
     return Place(False, local_path(text, cwd))
 
 

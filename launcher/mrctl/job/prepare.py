@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from mrctl.job.commands import parse_command
 from mrctl.job.engine import Engine
-from mrctl.job.inputs import Inputs
+from mrctl.job.inputs import Inputs, as_read
 from mrctl.job.order import order_of, sort_args
 from mrctl.job.output import Output, claim
 from mrctl.job.pieces import cut
@@ -21,6 +21,8 @@ from mrctl.job.workload import unpacked_bytes
 from mrctl.storage.local import LocalStore
 from mrctl.storage.paths import is_within
 from mrctl.storage.store import Store
+from mrctl.storage.tags.catalog import open_tags
+from mrctl.storage.tags.manifest import is_tag
 from mrctl.task.compression import OUTPUT_SUFFIXES
 from mrctl.task.plan import Layout, Plan, Source
 from mrctl.task.records import parse_rule
@@ -51,26 +53,33 @@ def prepare(spec: JobSpec, engine: Engine, scratch: Scratch) -> Prepared:
     place = None if spec.output in (None, "-") else parse_place(spec.output or "", spec.cwd, engine.hdfs_home)
     hdfs = engine.store if engine.cluster else None
     readers = {step.spec.inputs: step.spec for step in steps if not step.reads}
-    inputs = {names: Inputs(own, hdfs, engine.hdfs_home, scratch.path) for names, own in readers.items()}
+    inputs = {
+        names: Inputs(own, hdfs, engine.hdfs_home, scratch.path, scratch.holds)
+        for names, own in readers.items()
+    }
     if place:
-        _refuse_overlap(place, [each for named in inputs.values() for each in named.places()])
+        refuse_overlap(place, [each for named in inputs.values() for each in named.places()])
     output = place and claim_place(place, engine.store, spec.overwrite)
     layout = shipment.pack(scratch.bundle_dir)
     found = {names: named.sources() for names, named in inputs.items()}
     if place and output and output.replaces:
-        _refuse_overlap(place, [Place(s.in_hdfs, s.path) for sources in found.values() for s in sources])
+        refuse_overlap(place, [Place(s.in_hdfs, s.path) for sources in found.values() for s in sources])
     first = inputs[steps[0].spec.inputs]
     for number, step in enumerate(steps):
-        sources = [] if step.reads else _as_read(found[step.spec.inputs], step.spec)
+        sources = [] if step.reads else as_read(found[step.spec.inputs], step.spec)
         if spec.sample:
             from mrctl.job.sample import take_sample
 
-            sources = take_sample(sources, spec.sample, first.store_of, scratch.path)
+            sources = take_sample(
+                sources, spec.sample, first.store_of, scratch.path, no_split=step.spec.no_split
+            )
         plan = step.plan._replace(
             pieces=cut(sources, step.spec, first.store_of),
             order=order_of(step.spec, step.plan.order.sort_args, unpacked_bytes(sources)),
             layout=layout,
         )
+        if output and output.tag and number + 1 == len(steps):
+            plan = plan._replace(compress=plan.compress or OUTPUT_SUFFIXES["gzip"])
         steps[number] = step._replace(plan=plan)
         if not number:
             notes = [*shipment.notes, *first.notes, *_notes(step.spec, sources, first.skipped)]
@@ -111,13 +120,11 @@ def _drafted(step: Step, shipment: Shipment) -> PlannedStep:
     return PlannedStep(spec, step.reads, plan)
 
 
-def _as_read(sources: list[Source], spec: JobSpec) -> list[Source]:
-    if not (spec.records or spec.verbatim):
-        return sources
-    return [s._replace(records=spec.records or s.records, verbatim=spec.verbatim) for s in sources]
-
-
 def claim_place(place: Place, engine_store: Store, overwrite: bool) -> Output:
+    if is_tag(place.path):
+        from mrctl.job.tag_output import claim_tag
+
+        return claim_tag(open_tags(engine_store), place.path, overwrite)
     if place.in_hdfs:
         return claim(engine_store, place.path, overwrite)
     path = os.path.realpath(place.path)  # through a link, it is the folder that gets replaced
@@ -130,7 +137,7 @@ def claim_place(place: Place, engine_store: Store, overwrite: bool) -> Output:
     return claim(LocalStore(), path, overwrite)
 
 
-def _refuse_overlap(output: Place, inputs: list[Place]) -> None:
+def refuse_overlap(output: Place, inputs: list[Place]) -> None:
     def real(place: Place) -> str:
         return place.path if place.in_hdfs else os.path.realpath(place.path)
 
@@ -150,7 +157,7 @@ def _time_zone() -> dict[str, str]:
     return {"TZ": zone} if zone else {}
 
 
-def _notes(spec: JobSpec, sources: list[Source], skipped: list[str]) -> list[str]:
+def input_notes(sources: list[Source], skipped: list[str]) -> list[str]:
     notes = []
     if skipped:
         more = f" and {plural(len(skipped) - 3, 'other')}" if len(skipped) > 3 else ""
@@ -160,6 +167,11 @@ def _notes(spec: JobSpec, sources: list[Source], skipped: list[str]) -> list[str
         )
     if not sources:
         notes.append("the input holds no files")
+    return notes
+
+
+def _notes(spec: JobSpec, sources: list[Source], skipped: list[str]) -> list[str]:
+    notes = input_notes(sources, skipped)
     size = unpacked_bytes(sources)
     if spec.reducer and spec.reducers is None and not spec.combiner and size > _HEAVY_FOR_ONE_REDUCER:
         notes.append(
@@ -171,5 +183,6 @@ def _notes(spec: JobSpec, sources: list[Source], skipped: list[str]) -> list[str
         notes.append(
             f"{packed.shown} ({show_size(packed.size)}) is compressed, so a single mapper reads all of it; "
             "if the mapper is the slow part, --split-size 256MB shares it out"
+            + (", and `mrctl data chunk` stores it in pieces" if is_tag(packed.uri) else "")
         )
     return notes

@@ -26,7 +26,7 @@ from mrctl.task.report import publish
 from mrctl.task.side_results import unpack_into
 from mrctl_cluster.errors import MrctlError
 
-FORMAT = 1
+FORMAT = 2  # adds tags: `holds`, and `tag` in an output
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,7 @@ class Record:
     output: Output | None = None  # where the driver moves the parts; None leaves them with the record
     deliver_to: Output | None = None  # where the client copies them, on its own machine
     staged: list[str] = field(default_factory=list)  # uploaded input that the job reads
+    holds: list[str] = field(default_factory=list)  # on the blobs that it reads
     access: dict[str, Any] = field(default_factory=dict)  # how the driver reaches Hadoop
 
     def encode(self) -> dict[str, Any]:

@@ -29,7 +29,7 @@ def spec_again(record: Record, output: str | None, overwrite: bool) -> JobSpec:
             f"job {record.id} read its input from a pipe", next_step="pipe it into `mrctl run` again"
         )
     if output is not None:
-        is_local = not output.startswith("hdfs:")
+        is_local = not output.startswith(("hdfs:", "tag://"))
         fields.update(
             output=os.path.abspath(os.path.expanduser(output)) if is_local else output, overwrite=False
         )

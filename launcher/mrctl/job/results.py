@@ -18,7 +18,7 @@ from mrctl.storage.store import Entry, Store
 from mrctl.storage.walk import walk
 from mrctl.task.compression import codec_of, unpack
 from mrctl.units import MB
-from mrctl_cluster.errors import MrctlError, UnreachableError
+from mrctl_cluster.errors import MrctlError, UnreachableError, UsageError
 
 KEPT_RESULT_BYTES = 64 * MB  # a printed result up to this size stays with the job's record
 
@@ -77,6 +77,11 @@ def stream(store: Store, record: Record, result: str, watcher: Watcher) -> Itera
 
 def deliver(store: Store, record: Record, result: str, output: Output, watcher: Watcher) -> None:
     """A download that is cut off leaves what has arrived, and the next one goes on from there."""
+    if output.tag:
+        raise UsageError(
+            "a result that is made cannot be copied to a tag this way",
+            next_step=f"pipe it there: mrctl jobs results {record.id} | mrctl data chunk {output.tag} -",
+        )
     disk, prefix = LocalStore(), output.draft(f"fetch-{crc32(os.fsencode(output.path)):08x}-")
     fetched = prefix + record.id
     disk.mkdir(fetched)

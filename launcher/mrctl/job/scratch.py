@@ -10,6 +10,7 @@ from contextlib import suppress
 from mrctl.job.output import DRAFT_PREFIX
 from mrctl.job.record import lock_folder
 from mrctl.storage.local import LocalStore
+from mrctl.storage.tags.holds import Hold
 from mrctl_cluster.folders import cache_dir
 
 _PREFIX = f"{DRAFT_PREFIX}scratch-"  # hidden from a job whose input holds it
@@ -22,12 +23,20 @@ class Scratch:
         self.path = os.path.realpath(tempfile.mkdtemp(prefix=_PREFIX, dir=_root()))
         self.bundle_dir = f"{self.path}/bundle"
         self.handed_over = False
+        self.holds: list[Hold] = []  # on the blobs that the job reads
         self._lock = lock_folder(self.path)
 
     def __enter__(self) -> Scratch:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def pass_holds(self) -> None:
+        """The job's driver has them now."""
+        while self.holds:
+            self.holds.pop().hand_over()
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        for hold in self.holds:
+            hold.end(error)
         if not self.handed_over:
             LocalStore().delete(self.path)
             sweep_scratch()

@@ -20,7 +20,8 @@ def job_document(engine: Engine, job: Job, *, with_secrets: bool = False) -> dic
     progress = job.latest.get("progress", {})
     output = record.deliver_to.path if record.deliver_to else None
     if record.output:
-        output = engine.store.show((finished and finished.result) or record.output.path)
+        result = (finished and finished.result) or record.output.path
+        output = record.output._replace(path=result).shown(engine.store)
     elif record.kind == "streaming":
         output = record.spec["output"]
     spec = dict(record.spec)

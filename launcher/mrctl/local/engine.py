@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from mrctl.job.chain import work_of
@@ -34,8 +35,9 @@ class LocalEngine(Engine):
         work = work_of(
             steps, lambda step: LocalWork(step.plan, scratch.bundle_dir, client_pid), lambda _: self.store
         )
-        self._ledger.start(record, work)
+        self._ledger.start(replace(record, holds=[hold.path for hold in scratch.holds]), work)
         scratch.handed_over = True
+        scratch.pass_holds()
 
     def ask(self, question: str, *args: Any) -> Iterator[Document]:
         answers: Iterator[Document] = getattr(self._ledger, question)(*args)

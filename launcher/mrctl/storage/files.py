@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 import posixpath
-import threading
 import time
 from collections.abc import Iterator, Sequence
-from functools import partial
 from typing import NamedTuple
 
-from mrctl.storage.parallel import run_all
+from mrctl.storage.parallel import map_all
 from mrctl.storage.paths import find, hdfs_path, is_within, place
 from mrctl.storage.sequence import read_in_order
 from mrctl.storage.store import Entry
 from mrctl.storage.walk import glob, is_hidden, walk
 from mrctl.storage.webhdfs import WebHdfs
 from mrctl_cluster.errors import UsageError
-
-_REQUESTS_AT_ONCE = 16
 
 
 class Usage(NamedTuple):
@@ -51,14 +47,12 @@ def contents(hdfs: WebHdfs, patterns: Sequence[str]) -> Iterator[bytes]:
 
 def usage(hdfs: WebHdfs, patterns: Sequence[str], *, summarize: bool) -> list[Usage]:
     entries = find_all(hdfs, patterns) if summarize else list(listing(hdfs, patterns))
-    found = {}
 
-    def measure(path: str) -> None:
-        summary = hdfs.summary(path)
-        found[path] = Usage(path, summary["length"], summary["spaceConsumed"], summary["fileCount"])
+    def measure(entry: Entry) -> Usage:
+        summary = hdfs.summary(entry.path)
+        return Usage(entry.path, summary["length"], summary["spaceConsumed"], summary["fileCount"])
 
-    run_all((partial(measure, entry.path) for entry in entries), _REQUESTS_AT_ONCE, threading.Event())
-    return [found[entry.path] for entry in entries]
+    return map_all(measure, entries)
 
 
 def move(hdfs: WebHdfs, patterns: Sequence[str], target: str, *, overwrite: bool) -> None:
@@ -79,10 +73,9 @@ def move(hdfs: WebHdfs, patterns: Sequence[str], target: str, *, overwrite: bool
                 f"{hdfs.show(path)} already exists", next_step=f"{advice}, or name another target"
             )
 
-    run_all((partial(check, *move) for move in moves), _REQUESTS_AT_ONCE, threading.Event())
+    map_all(lambda move: check(*move), moves)
     hdfs.mkdir(posixpath.dirname(moves[0][1]))
-    renames = (partial(hdfs.rename, entry.path, path, replace=overwrite) for entry, path in moves)
-    run_all(renames, _REQUESTS_AT_ONCE, threading.Event())
+    map_all(lambda move: hdfs.rename(move[0].path, move[1], replace=overwrite), moves)
 
 
 def remove(

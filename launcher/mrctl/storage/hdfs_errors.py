@@ -36,6 +36,10 @@ class SafeModeError(MrctlError):
     """HDFS takes no changes for now."""
 
 
+class NoAclsError(MrctlError):
+    """This HDFS keeps no access lists."""
+
+
 class DataNodeError(UnreachableError):
     """The DataNodes could not read or store a block."""
 
@@ -70,6 +74,11 @@ def translate(error: HttpError, shown: str) -> Exception:
             where=shown,
             detail=message.partition("\n")[2],
             next_step="it leaves safe mode by itself soon after a start; if it stays, " + CHECK_CLUSTER,
+        )
+    if kind == "AclException" and "dfs.namenode.acls.enabled" in said:
+        return NoAclsError(
+            "this cluster's HDFS has access lists turned off",
+            next_step="ask its administrator to set dfs.namenode.acls.enabled",
         )
     if "QuotaExceeded" in kind or re.search("quota .*is exceeded", said):
         return OSError(errno.EDQUOT, f"HDFS quota exceeded ({message.splitlines()[0]})", shown)

@@ -4,9 +4,25 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import TypeVar
 
 _GRACE_S = 3.0
+REQUESTS_AT_ONCE = 16
+_T = TypeVar("_T")
+_R = TypeVar("_R")
+
+
+def map_all(function: Callable[[_T], _R], items: Sequence[_T]) -> list[_R]:
+    """For calls that spend their time waiting for an answer."""
+    results: dict[int, _R] = {}
+
+    def call(number: int) -> None:
+        results[number] = function(items[number])
+
+    run_all((partial(call, number) for number in range(len(items))), REQUESTS_AT_ONCE, threading.Event())
+    return [results[number] for number in range(len(items))]
 
 
 def run_all(jobs: Iterable[Callable[[], None]], workers: int, stop: threading.Event) -> None:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import copy
 import errno
 import itertools
 import json
+import stat
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,7 +14,14 @@ from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import quote, urlsplit
 
-from mrctl.storage.hdfs_errors import DataNodeError, OffsetError, check_path, path_error, translate
+from mrctl.storage.hdfs_errors import (
+    DataNodeError,
+    NoAclsError,
+    OffsetError,
+    check_path,
+    path_error,
+    translate,
+)
 from mrctl.storage.store import Entry
 from mrctl_cluster.errors import MrctlError
 from mrctl_cluster.rest import (
@@ -42,15 +51,28 @@ class WebHdfs:
         self._user = user
         self._http = http or Http()
         self._home = home or f"/user/{user}"
-        self._routes: dict[str, deque[tuple[str, str]]] = {
-            op: deque(maxlen=_ROUTES) for op in ("CREATE", "OPEN")
-        }  # DataNode and query
+        self._for_new_files = {"permission": "600"}
+        self._routes = _no_routes()
         self._turns = itertools.count()
         self._failed: dict[str, tuple[str, float]] = {}  # DataNode's web address -> its IP address, and when
 
     @property
     def home(self) -> str:
         return self._home
+
+    @property
+    def user(self) -> str:
+        return self._user
+
+    def creating(self, mode: int, replicas: int | None = None) -> WebHdfs:
+        """The same HDFS, where new files get this mode and so many replicas."""
+        other = copy.copy(self)
+        other._for_new_files = {
+            "permission": f"{mode:o}",
+            **({"replication": str(replicas)} if replicas else {}),
+        }
+        other._routes = _no_routes()
+        return other
 
     def show(self, path: str) -> str:
         return f"hdfs:{path}"
@@ -112,7 +134,7 @@ class WebHdfs:
                 yield chunk
 
         method, op = ("POST", "APPEND") if before else ("PUT", "CREATE")
-        params = {} if before else {"overwrite": "true", "permission": "600"}
+        params = {} if before else {"overwrite": "true", **self._for_new_files}
         for tries_left in reversed(range(_TRIES)):
             datanode, target = self._locate(method, path, op, **params)
             try:
@@ -136,7 +158,7 @@ class WebHdfs:
 
     def create_unchecked(self, path: str, data: bytes) -> None:
         """Write a new file, mostly along an earlier redirect. The caller checks its length."""
-        datanode, target = self._route("PUT", path, "CREATE", overwrite="false", permission="600")
+        datanode, target = self._route("PUT", path, "CREATE", overwrite="false", **self._for_new_files)
         with self._about(path):
             self._http.upload("PUT", datanode, target, [data])
 
@@ -193,6 +215,29 @@ class WebHdfs:
         for first in range(0, len(sources), _CONCAT_BATCH):
             self._call("POST", target, "CONCAT", sources=",".join(sources[first : first + _CONCAT_BATCH]))
 
+    def set_mode(self, path: str, mode: int) -> None:
+        self._call("PUT", path, "SETPERMISSION", permission=f"{mode:o}")
+
+    def check_writable(self, folder: str) -> None:
+        self._call("GET", folder, "CHECKACCESS", fsaction="rwx")
+
+    def acl(self, path: str) -> dict[str, str]:
+        """The rights, such as `r-x`, of each `user:NAME` and `group:NAME`, of `group:` and of `other:`."""
+        status = self._call("GET", path, "GETACLSTATUS")["AclStatus"]
+        mode = stat.filemode(int(status["permission"], 8) & 0o777)
+        named = (entry.rpartition(":") for entry in status["entries"] if not entry.startswith("default:"))
+        return {"group:": mode[4:7], "other:": mode[7:], **{key: rights for key, _, rights in named}}
+
+    def change_acl(self, path: str, entries: Sequence[str], *, remove: bool = False) -> None:
+        """Entries are like `user:NAME:r-x`; those to remove have no rights."""
+        spec = ",".join(f"{entry}:" if remove else entry for entry in entries)
+        self._call("PUT", path, "REMOVEACLENTRIES" if remove else "MODIFYACLENTRIES", aclspec=spec)
+
+    def inherit_nothing(self, folder: str) -> None:
+        """What is made in it from now on gets the mode that it asks for."""
+        with suppress(NoAclsError):
+            self._call("PUT", folder, "REMOVEDEFAULTACL")
+
     def summary(self, path: str) -> dict[str, Any]:
         """HDFS's ContentSummary of a file or a whole folder."""
         return dict(self._call("GET", path, "GETCONTENTSUMMARY")["ContentSummary"])
@@ -245,6 +290,11 @@ class WebHdfs:
                 if name.rpartition(":")[0] == host and node["infoAddr"].endswith(f":{port}"):
                     ip = node["xferaddr"]
         self._failed[datanode] = (ip, time.monotonic())
+
+
+def _no_routes() -> dict[str, deque[tuple[str, str]]]:
+    """For each operation, DataNodes and their queries."""
+    return {op: deque(maxlen=_ROUTES) for op in ("CREATE", "OPEN")}
 
 
 def _entry(path: str, status: dict[str, Any]) -> Entry:
