@@ -1,0 +1,38 @@
+"""Where a job's result is now, and a look at its start. Nothing here moves or removes it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mrctl.job.engine import Engine, Job
+from mrctl.job.results import check_still_there, result_files
+from mrctl.storage.local import LocalStore
+from mrctl.storage.store import Entry, Store
+from mrctl.web.preview import Preview, preview_files
+
+
+class Result(NamedTuple):
+    store: Store
+    path: str
+    parts: int
+    size: int
+    preview: Preview
+
+
+def find_result(engine: Engine, job: Job) -> Result:
+    """Raises if it is gone, or another output has taken its place."""
+    record, finished = job.record, job.ended()
+    store, path = engine.store, finished.result or ""
+    check_still_there(store, record, finished)
+    fetched = record.deliver_to and record.client == os.uname().nodename and not store.stat(path)
+    if fetched and record.deliver_to and os.path.isdir(record.deliver_to.path):
+        store, path = LocalStore(), record.deliver_to.path
+    # A jar or an output format may name its files as it likes.
+    parts = [e for e in result_files(store, record, path) if not (e.is_dir or e.name.startswith(("_", ".")))]
+    return Result(store, path, len(parts), sum(part.size for part in parts), preview_parts(store, parts))
+
+
+def preview_parts(store: Store, parts: Sequence[Entry]) -> Preview:
+    return preview_files(store, parts)
