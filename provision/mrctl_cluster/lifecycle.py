@@ -7,7 +7,7 @@ import re
 import shlex
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -127,21 +127,15 @@ def ssh_target(options: dict[str, Any]) -> SshTarget:
 
 @contextmanager
 def _drafted(ansible: Ansible, hosts: Hosts) -> Iterator[Ansible]:
-    """A mistyped host must not replace a cluster's inventory, so a new one is tried out beside it."""
+    """A mistyped host must not replace a cluster's inventory, so a new one is tried out elsewhere."""
     if hosts.document is None or sources.is_written(hosts):
         yield replace(ansible, inventory=hosts.inventory)
         return
-    folder = hosts.inventory.parent
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    try:
-        with tempfile.TemporaryDirectory(dir=folder, prefix=".") as drafts:
-            for name in ("group_vars", "host_vars"):
-                Path(drafts, name).symlink_to(folder / name)
-            sources.write(hosts, draft := Path(drafts, hosts.inventory.name))
-            yield replace(ansible, inventory=draft)
-    finally:
-        with suppress(OSError):
-            folder.rmdir()  # if it is empty
+    with tempfile.TemporaryDirectory() as drafts:
+        for neighbour in hosts.inventory.parent.glob("*"):  # group_vars, and whatever they refer to
+            Path(drafts, neighbour.name).symlink_to(neighbour)
+        sources.write(hosts, draft := Path(drafts, hosts.inventory.name))
+        yield replace(ansible, inventory=draft)
 
 
 def _nodes(report: dict[str, Any], earlier: Cluster | None, gateway: SshTarget) -> tuple[Node, ...]:

@@ -88,7 +88,7 @@ def up(
     from mrctl.cli.change_view import show_changes
     from mrctl.cli.connect import open_session
     from mrctl.hadoop.smoke import run_smoke_job
-    from mrctl_cluster import archive, lifecycle, lock, registry, sources, vagrant
+    from mrctl_cluster import archive, lifecycle, lock, registry, roster, sources, vagrant
 
     started = time.monotonic()
     _check_combination(
@@ -115,6 +115,8 @@ def up(
         hosts = vagrant.hosts(name) if with_vagrant else sources.known(name)
     ansible = ansible_on(hosts, verbose=verbose, ask_sudo=ask_sudo, accept_new_host_keys=accept_new_host_keys)
 
+    for note in roster.notes(hosts.name):
+        say(note)
     if hadoop_archive:
         ansible.on_stage("Check the archive")
     with archive.examined(hadoop_archive) if hadoop_archive else nullcontext() as hadoop:
