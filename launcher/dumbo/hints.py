@@ -1,0 +1,10 @@
+"""Names for annotations. Only type checkers import this, since `typing` is slow to load."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+__all__ = ["Any", "Batch", "Callable", "Iterable", "Iterator", "OptionPairs", "Pair", "Sequence"]
+
+Pair = tuple[Any, Any]
+Batch = tuple[list[Any], Iterable[Any]]  # keys, and for each its value or its values
+OptionPairs = Iterable[Sequence[Any]]
