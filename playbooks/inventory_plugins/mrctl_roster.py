@@ -16,11 +16,12 @@ class InventoryModule(BaseInventoryPlugin):
         super().parse(inventory, loader, path, cache)
         roster = loader.load_from_file(path, cache="none")
         inventory.add_group("workers")
+        workers = inventory.groups["workers"]
+        inventory.set_variable("all", "mrctl_listed_workers", [host.name for host in workers.get_hosts()])
         for name, variables in roster["added"].items():
             inventory.add_host(name, group="workers")
             for key, value in variables.items():
                 inventory.set_variable(name, key, value)
-        workers = inventory.groups["workers"]
         for host in filter(None, map(inventory.hosts.get, roster["removed"])):
             for group in (workers, *workers.get_descendants()):
                 group.remove_host(host)

@@ -17,7 +17,7 @@ options:
   stop: {description: Services to stop one after the other., type: list, elements: str, default: []}
   start: {description: Services to start then., type: list, elements: str, default: []}
   wait: {description: Services that must work in the end., type: list, elements: str, default: []}
-  if_changed: {description: Do nothing if the DataNode runs with the value that this property has now., type: str}
+  compare: {description: Return as `outdated` whether the DataNode runs with another value of it., type: str}
   timeout_s: {description: How long to wait for each service., type: int, default: 600}
 """
 
@@ -79,7 +79,7 @@ def main():
     module = AnsibleModule(
         argument_spec={
             **dict.fromkeys(("stop", "start", "wait"), services),
-            "if_changed": {},
+            "compare": {},
             "timeout_s": {"type": "int", "default": 600},
         }
     )
@@ -87,15 +87,14 @@ def main():
         [name for name in module.params[key] if Path(f"/etc/systemd/system/hadoop-{name}.service").exists()]
         for key in ("stop", "start", "wait")
     )
-    if module.params["if_changed"] and is_current(module.params["if_changed"]):
-        module.exit_json(changed=False)
     changes = [switch(module, "stop", [service]) for service in stop]
     changes += [switch(module, "start", start)] if start else []
     for service in wait:
         wait_for(module, f"hadoop-{service}", PROBLEMS[service])
     marker = HOME / "node.json"
     cluster_id = json.loads(marker.read_bytes())["cluster_id"] if marker.exists() else ""
-    module.exit_json(changed=any(changes), name=node_name(), cluster_id=cluster_id)
+    outdated = bool(module.params["compare"]) and not is_current(module.params["compare"])
+    module.exit_json(changed=any(changes), name=node_name(), cluster_id=cluster_id, outdated=outdated)
 
 
 if __name__ == "__main__":

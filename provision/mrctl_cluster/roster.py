@@ -31,6 +31,11 @@ class Roster:
         """An added host keeps its variables, for the day when it comes back."""
         return Roster(self.added, sorted({*self.removed, *names}))
 
+    def beside(self, listed: Sequence[str]) -> Roster:
+        """Without what an inventory that lists these workers says by itself."""
+        added = {name: each for name, each in self.added.items() if each or name not in (*listed, *self.removed)}
+        return Roster(added, [name for name in self.removed if name in listed or name in added])
+
 
 def path(name: str) -> Path:
     return state_dir() / "clusters" / f"{name}.roster.yml"

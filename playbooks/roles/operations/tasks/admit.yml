@@ -8,6 +8,11 @@
   vars:
     _unlisted: "{{ _operations_nodes | difference(groups['workers']) }}"
 
+- name: Read the list of members
+  ansible.builtin.import_role:
+    name: hadoop
+    tasks_from: inspect
+
 - name: Take the workers off the lists of those that have left or are leaving
   ansible.builtin.lineinfile:
     path: "{{ item.0 }}"
@@ -15,4 +20,4 @@
     state: absent
   loop: >-
     {{ [_operations_retired_file] | product(_operations_nodes)
-       + [_hadoop_exclude_file] | product(hadoop_cluster.members | selectattr('host', 'in', _operations_nodes) | map(attribute='name')) }}
+       + [_hadoop_exclude_file] | product(ansible_facts['hadoop']['members'] | selectattr('host', 'in', _operations_nodes) | map(attribute='name')) }}

@@ -11,3 +11,5 @@ _operations_manifest: "{{ hostvars['localhost'].operations_verified.manifest }}"
 _operations_datanodes: >-
   {{ groups['operations_up'] | intersect(groups['workers']) | map('extract', hostvars, ['operations_node', 'name']) }}
 _operations_absent: "{{ groups['operations_down'] | default([]) }}"
+# Unlike a refused key or login, these say that the host is off.
+_operations_silence: "^ssh failed: .*(timed out|Connection (refused|reset|closed)|No route|is unreachable|is down|not resolve)"

@@ -1,0 +1,223 @@
+"""`mrctl cluster stop|start|restart|add-node|remove-node|backup|restore`."""
+
+import os
+import re
+import sys
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+from mrctl.cli.options import AcceptKeysFlag, ClusterOption, JsonFlag, YesFlag
+from mrctl.cli.output import say, show_json
+from mrctl.cli.provisioning import AskSudoFlag, VerboseFlag, ansible_for, ansible_on
+from mrctl.units import plural, show_size
+from mrctl_cluster.errors import MrctlError, UsageError
+
+if TYPE_CHECKING:
+    from mrctl_cluster.playbook import Ansible
+    from mrctl_cluster.record import Cluster
+
+app = typer.Typer()
+_T = TypeVar("_T")
+_CONSENT = re.compile(r"set operations_(\w+)=true")  # how a playbook asks for it
+
+
+@app.command(epilog="Example: mrctl cluster stop --yes")
+def stop(
+    cluster: ClusterOption = None,
+    yes: YesFlag = False,
+    verbose: VerboseFlag = False,
+    ask_sudo: AskSudoFlag = False,
+    accept_new_host_keys: AcceptKeysFlag = False,
+) -> None:
+    """Stop all services. Data is kept. If jobs are running, it asks first."""
+    record, ansible = _driver(cluster, verbose, ask_sudo, accept_new_host_keys)
+    _switch(ansible, record, "stop", {"interrupt_jobs": yes})
+    say(f"Cluster {record.name} is stopped, until `mrctl cluster start` or a reboot of its hosts.")
+
+
+@app.command(epilog="Example: mrctl cluster start --cluster lab")
+def start(
+    cluster: ClusterOption = None,
+    verbose: VerboseFlag = False,
+    ask_sudo: AskSudoFlag = False,
+    accept_new_host_keys: AcceptKeysFlag = False,
+) -> None:
+    """Start the services that are not running, and wait until the cluster can be used."""
+    record, ansible = _driver(cluster, verbose, ask_sudo, accept_new_host_keys)
+    _switch(ansible, record, "start", {})
+    say(f"Cluster {record.name} is running.")
+
+
+@app.command(epilog="Example: mrctl cluster restart --workers")
+def restart(
+    hosts: Annotated[list[str] | None, typer.Option("--host", metavar="HOST", help="Only this one.")] = None,
+    workers: Annotated[bool, typer.Option("--workers", help="Only the workers.")] = False,
+    batch: Annotated[
+        int | None, typer.Option(min=1, help="Workers at a time. Default: as many as HDFS can spare.")
+    ] = None,
+    cluster: ClusterOption = None,
+    yes: YesFlag = False,
+    verbose: VerboseFlag = False,
+    ask_sudo: AskSudoFlag = False,
+    accept_new_host_keys: AcceptKeysFlag = False,
+) -> None:
+    """Restart the master's services, then the workers in batches. If jobs are running, it asks first."""
+    record, ansible = _driver(cluster, verbose, ask_sudo, accept_new_host_keys)
+    names = {node.hostname: node.name for node in record.nodes}
+    only = [names.get(host, host) for host in hosts or []] + ["workers"] * workers
+    _switch(ansible, record, "restart", {"interrupt_jobs": yes, "only": only, "batch": batch})
+    say(f"Cluster {record.name} is running.")
+
+
+@app.command(epilog="Example: mrctl cluster add-node node4 ops@192.0.2.15")
+def add_node(
+    hosts: Annotated[list[str], typer.Argument(metavar="HOST...", help="Each as HOST, USER@HOST or HOST:PORT.")],
+    cluster: ClusterOption = None,
+    verbose: VerboseFlag = False,
+    ask_sudo: AskSudoFlag = False,
+    accept_new_host_keys: AcceptKeysFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Add workers. Your inventory may list them or not, and is not edited."""
+    from mrctl_cluster import operations
+
+    record, ansible = _driver(cluster, verbose, ask_sudo, accept_new_host_keys)
+    _show_workers(operations.add_nodes(ansible, record, hosts), as_json)
+
+
+@app.command(epilog="Example: mrctl cluster remove-node node4")
+def remove_node(
+    hosts: Annotated[list[str], typer.Argument(metavar="HOST...", help="Workers, running or dead.")],
+    fewer_copies: Annotated[
+        bool, typer.Option("--fewer-copies", help="Go on if files ask for more copies than workers stay.")
+    ] = False,
+    lose_data: Annotated[
+        bool, typer.Option("--lose-data", help="Go on if a dead worker has the only copy of some blocks.")
+    ] = False,
+    cluster: ClusterOption = None,
+    verbose: VerboseFlag = False,
+    ask_sudo: AskSudoFlag = False,
+    accept_new_host_keys: AcceptKeysFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Move the blocks and jobs off workers, then remove Hadoop from them. Also retires dead workers."""
+    from mrctl_cluster import operations
+
+    record, ansible = _driver(cluster, verbose, ask_sudo, accept_new_host_keys)
+    options = {"fewer_copies": fewer_copies, "lose_data": lose_data}
+    removal = _with_flags(lambda: operations.remove_nodes(ansible, record, hosts, options))
+    if undrained := [host for host in removal.removed if host not in removal.drained]:
+        say(f"Any data on {', '.join(undrained)} stays there, since no DataNode ran to hand it over.")
+    _show_workers(removal.cluster, as_json, removed=removal.removed, drained=removal.drained)
+
+
+@app.command(epilog="Example: mrctl cluster backup ~/backups/")
+def backup(
+    place: Annotated[
+        str, typer.Argument(metavar="[PATH]", help="A new file, or a folder for NAME-TIME.tar.gz.")
+    ] = ".",
+    cluster: ClusterOption = None,
+    verbose: VerboseFlag = False,
+    ask_sudo: AskSudoFlag = False,
+    accept_new_host_keys: AcceptKeysFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Save the NameNode's metadata on this machine, and print the file's path. The cluster goes on working."""
+    from mrctl_cluster import operations
+
+    record, ansible = _driver(cluster, verbose, ask_sudo, accept_new_host_keys)
+    path = Path(os.path.abspath(place))
+    if path.is_dir() or place.endswith("/"):
+        path /= f"{record.name}-{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}.tar.gz"
+    manifest = operations.back_up(ansible, record, path)
+    size = path.stat().st_size
+    say(f"Saved and verified the metadata of cluster {record.name} ({show_size(size)}).")
+    if as_json:
+        show_json({"path": str(path), "bytes": size, "created": manifest["created"], "txid": manifest["txid"]})
+    else:
+        print(path)
+
+
+@app.command(epilog="Example: mrctl cluster restore lab-20270102T030405Z.tar.gz")
+def restore(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="From `mrctl cluster backup`.")],
+    discard_newer: Annotated[
+        bool, typer.Option("--discard-newer", help="Give up all that was written after the backup.")
+    ] = False,
+    inventory: Annotated[
+        Path | None, typer.Option("--inventory", "-i", help="The inventory, if it is not the recorded one.")
+    ] = None,
+    master: Annotated[
+        str | None, typer.Option(metavar="HOST", help="The new master of a cluster built with --master.")
+    ] = None,
+    cluster: ClusterOption = None,
+    verbose: VerboseFlag = False,
+    ask_sudo: AskSudoFlag = False,
+    accept_new_host_keys: AcceptKeysFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Bring a lost master back on a bare host. Metadata that is on a master is never replaced."""
+    from mrctl_cluster import operations, registry, sources
+
+    if inventory and master:
+        raise UsageError("-i and --master both name the master", next_step="give one of them")
+    if not file.is_file():
+        raise UsageError(f"there is no file {file}", next_step="name one that `mrctl cluster backup` wrote")
+    if inventory:
+        hosts = sources.from_file(inventory, cluster)
+    else:
+        record = registry.load(cluster)
+        hosts = operations.with_master(record, master) if master else sources.recorded(record)
+    ansible = ansible_on(hosts, verbose=verbose, ask_sudo=ask_sudo, accept_new_host_keys=accept_new_host_keys)
+    options = {"discard_newer": discard_newer}
+    manifest = _with_flags(lambda: operations.restore(ansible, hosts, file.absolute(), options))
+    say(f"Cluster {hosts.name} is back, with its files as of {manifest['created']}. Take a new backup now.")
+    if as_json:
+        show_json({"name": hosts.name, "created": manifest["created"], "txid": manifest["txid"]})
+
+
+def _driver(name: str | None, verbose: bool, ask_sudo: bool, accept_keys: bool) -> tuple["Cluster", "Ansible"]:
+    from mrctl_cluster import registry
+
+    record = registry.load(name)
+    return record, ansible_for(record, verbose=verbose, ask_sudo=ask_sudo, accept_new_host_keys=accept_keys)
+
+
+def _switch(ansible: "Ansible", cluster: "Cluster", verb: str, options: Mapping[str, object]) -> None:
+    from mrctl_cluster import operations
+
+    try:
+        _with_flags(lambda: operations.switch(ansible, cluster, verb, options))
+    except UsageError as error:
+        if not error.next_step.endswith("--yes") or not sys.stdin.isatty():
+            raise
+        say(error.what)
+        print(f"{verb.capitalize()} anyway? (yes/no) ", end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise UsageError("nothing was changed", next_step="see the jobs with `mrctl jobs list`") from None
+        operations.switch(ansible, cluster, verb, {**options, "interrupt_jobs": True})
+
+
+def _with_flags(work: Callable[[], _T]) -> _T:
+    """Where a playbook names the variable that lets it go on, name the command's flag."""
+    try:
+        return work()
+    except MrctlError as error:
+        if not (found := _CONSENT.search(error.next_step)):
+            raise
+        flag = "yes" if found[1] == "interrupt_jobs" else found[1].replace("_", "-")
+        raise UsageError(error.what, next_step=error.next_step.replace(found[0], f"pass --{flag}")) from error
+
+
+def _show_workers(cluster: "Cluster", as_json: bool, **more: list[str]) -> None:
+    from mrctl_cluster import roster
+
+    say(f"Cluster {cluster.name} has {plural(len(cluster.workers), 'worker')}: {', '.join(cluster.workers)}.")
+    for note in roster.notes(cluster.name):
+        say(note)
+    if as_json:
+        show_json({"name": cluster.name, "workers": cluster.workers, **more})
