@@ -69,7 +69,9 @@ def wait_for_blocks(params, namenode, going):
     fewest, deadline = float("inf"), 0
     while True:
         began, waiting, count = time.monotonic(), Files(), 0
-        staying = {address for address, name in working_datanodes(namenode).items() if name in params["staying"]}
+        staying = {
+            address for address, name in working_datanodes(namenode).items() if name in params["staying"]
+        }
         for block in blocks(namenode):
             if not is_safe(block, going, staying):
                 waiting.add(block)

@@ -38,7 +38,9 @@ def nodemanager_problem():
 
 
 def not_joined(service):
-    return f"the {service} has not joined the cluster\nsee `mrctl cluster logs {service} --host {node_name()}`"
+    return (
+        f"the {service} has not joined the cluster\nsee `mrctl cluster logs {service} --host {node_name()}`"
+    )
 
 
 def answers(service, path):

@@ -28,7 +28,9 @@ def find_problem(module, namenode, first_seen):
     info = namenode_info(namenode)
     live = {name.rpartition(":")[0] for name in json.loads(info["LiveNodes"])}
     if missing := set(module.params["datanodes"]) - live:
-        return f"the datanode on {', '.join(sorted(missing))} has not joined\nsee `mrctl cluster logs datanode`"
+        return (
+            f"the datanode on {', '.join(sorted(missing))} has not joined\nsee `mrctl cluster logs datanode`"
+        )
     reason = " ".join(info["Safemode"].split())
     problem = reason and f"HDFS takes no writes: {reason}\nsee `mrctl cluster doctor`"
     if any(cause in reason for cause in LASTING):

@@ -97,7 +97,9 @@ def pack(current, target):
 
 def main():
     module = AnsibleModule(argument_spec={"folder": {"type": "path", "required": True}})
-    current = Path(unquote(settings()["dfs.namenode.name.dir"].split(",")[0]).removeprefix("file://"), "current")
+    current = Path(
+        unquote(settings()["dfs.namenode.name.dir"].split(",")[0]).removeprefix("file://"), "current"
+    )
     handle, target = tempfile.mkstemp(dir=module.params["folder"])
     os.fchown(handle, os.stat(module.params["folder"]).st_uid, -1)
     for _ in range(5):  # the NameNode may be in the middle of a write, or move on to a new segment

@@ -1,6 +1,5 @@
 """Fills an empty NameNode folder from a backup, in one step."""
 
-import json
 import os
 import shutil
 from pathlib import Path

@@ -8,7 +8,9 @@ from typing import NamedTuple
 END_SEGMENT, START_SEGMENT, SET_GENERATION_STAMP, ALLOCATE_BLOCK_ID = 23, 24, 31, 32
 HEADER = struct.Struct(">ii")  # the layout's version, and its flags
 SEGMENT_NAME = re.compile(r"edits_(?:inprogress_)?(\d{19})(?:-(\d{19}))?")
-_START = struct.Struct(">BIq")  # the operation's code, the length from here on without the checksum, its number
+_START = struct.Struct(
+    ">BIq"
+)  # the operation's code, the length from here on without the checksum, its number
 _LONGEST = 64 << 20
 _UNUSED = b"\xff"  # fills the rest of a segment that is being written
 

@@ -10,7 +10,9 @@ from ansible.module_utils.hadoop_http import namenode_info
 from ansible.module_utils.hadoop_site import open_url
 
 _QUERY = "/fsck?ugi=hdfs&path=/&files=1&blocks=1&replicadetails=1&openforwrite=1&includeSnapshots=true"
-_FILE = re.compile(r"(.*) \d+ bytes, (?:replicated: replication=(\d+)|erasure-coded: policy=[^,]*), \d+ block")
+_FILE = re.compile(
+    r"(.*) \d+ bytes, (?:replicated: replication=(\d+)|erasure-coded: policy=[^,]*), \d+ block"
+)
 _BLOCK = re.compile(r"\d+\. BP-\S+ len=")
 _COPY = re.compile(r"DatanodeInfoWithStorage\[([^,]+),[^\]]*\]\((\w+)")
 _VERDICT = re.compile(r"The filesystem under path '/' is (HEALTHY|CORRUPT)")
@@ -32,7 +34,9 @@ def parse_fsck(lines):
     path, replication, is_open, whole = "", 0, False, False
     for line in lines:
         if _BLOCK.match(line):
-            copies = {node: state for node, state in _COPY.findall(line) if state not in ("CORRUPT", "EXCESS")}
+            copies = {
+                node: state for node, state in _COPY.findall(line) if state not in ("CORRUPT", "EXCESS")
+            }
             yield Block(path, replication, is_open, copies)
         if found := _FILE.match(line):
             path, replication, is_open = found[1], int(found[2] or 0), False
@@ -78,4 +82,6 @@ class Files:
                 self.examples.append(block.path)
 
     def __str__(self):
-        return f"{self.count} file(s) ({', '.join(self.examples)}{', ...' * (self.count > len(self.examples))})"
+        return (
+            f"{self.count} file(s) ({', '.join(self.examples)}{', ...' * (self.count > len(self.examples))})"
+        )

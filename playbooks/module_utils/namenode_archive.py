@@ -30,7 +30,9 @@ def members(path):
     with gzip.open(path) as stream:
         with tarfile.open(fileobj=stream, mode="r|") as archive:
             for index, member in enumerate(archive):
-                if not member.isfile() or not (_MEMBER.fullmatch(member.name) if index else member.name == MANIFEST):
+                if not member.isfile() or not (
+                    _MEMBER.fullmatch(member.name) if index else member.name == MANIFEST
+                ):
                     raise ValueError(f"it holds {member.name!r}")
                 yield member.name.removeprefix("current/"), archive.extractfile(member)
         while stream.read(_CHUNK):  # gzip's checksum of the whole comes last

@@ -46,7 +46,9 @@ def gather(cluster: Cluster, gateway: Gateway, ssh_options: Sequence[str] = ()) 
                 read, cluster.resourcemanager_http, "/ws/v1/cluster/nodes", lambda found: found["nodes"] or {}
             )
             info = bean("NameNodeInfo") or {}
-            live = {name.partition(":")[0]: node for name, node in json.loads(info.get("LiveNodes", "{}")).items()}
+            live = {
+                name.partition(":")[0]: node for name, node in json.loads(info.get("LiveNodes", "{}")).items()
+            }
             servers = {name: node["infoAddr"] for name, node in live.items() if node["lastContact"] < 15}
             servers[cluster.namenode_http.rpartition(":")[0]] = cluster.namenode_http
             clocks = _read_clocks(servers if info else {}, gateway.open_socket)

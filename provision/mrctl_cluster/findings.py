@@ -71,7 +71,11 @@ def diagnose(evidence: Evidence) -> Diagnosis:
     }
     states, findings = {}, []
     for name, (check, possible) in checks.items():
-        found = [Finding(name, problem, _for(evidence.cluster, fix)) for problem, fix in check(evidence)] if possible else []
+        found = (
+            [Finding(name, problem, _for(evidence.cluster, fix)) for problem, fix in check(evidence)]
+            if possible
+            else []
+        )
         states[name] = "failed" if found else "ok" if possible else "skipped"
         findings += found
     return Diagnosis(states, findings, list(_unchecked(evidence)))
@@ -100,9 +104,16 @@ def _unchecked(evidence: Evidence) -> Iterator[str]:
 def _services(evidence: Evidence) -> Iterator[tuple[str, str]]:
     health, answers = evidence.health, evidence.answers
     down = {name for name, state in health.services.items() if state == "down"}
-    down |= {"secondarynamenode" for each in answers.values() if each.units.get("secondarynamenode", "active") != "active"}
+    down |= {
+        "secondarynamenode"
+        for each in answers.values()
+        if each.units.get("secondarynamenode", "active") != "active"
+    }
     for name in sorted(down):
-        yield f"the {name} is down", f"run `mrctl cluster start`; `mrctl cluster logs {name}` says why it stopped"
+        yield (
+            f"the {name} is down",
+            f"run `mrctl cluster start`; `mrctl cluster logs {name}` says why it stopped",
+        )
     for host in health.workers:
         yield from _worker(evidence, host)
     state = evidence.namenode
@@ -161,7 +172,8 @@ def _blocks(evidence: Evidence) -> Iterator[tuple[str, str]]:
     if missing := state.get("NumberOfMissingBlocks", 0):
         files = [entry.partition("\t")[2] for entry in json.loads(state.get("CorruptFiles", "[]"))]
         yield (
-            f"{missing} block(s) have no sound copy" + (f", in {', '.join(sorted(set(files))[:5])}" if files else ""),
+            f"{missing} block(s) have no sound copy"
+            + (f", in {', '.join(sorted(set(files))[:5])}" if files else ""),
             f"bring all workers back; `{_AS_HDFS} fsck / -list-corruptfileblocks` lists the files, "
             "and with -delete in place of that option it gives them up",
         )

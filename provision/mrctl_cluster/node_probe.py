@@ -40,7 +40,9 @@ class Probe:
 
     def __init__(self, target: SshTarget, ssh_options: Sequence[str]) -> None:
         self._process = subprocess.Popen(
-            node_shell.argv(target, shlex.join(["sh", "-c", _SCRIPT]), [*ssh_options, *node_shell.UNATTENDED]),
+            node_shell.argv(
+                target, shlex.join(["sh", "-c", _SCRIPT]), [*ssh_options, *node_shell.UNATTENDED]
+            ),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

@@ -16,7 +16,7 @@ def nodes_of(cluster: Cluster) -> Sequence[Node]:
     if cluster.nodes:
         return cluster.nodes
     master = cluster.namenode_http.rpartition(":")[0]
-    groups = {name: ("workers",) for name in cluster.workers} | {master: ("master",)}
+    groups = dict.fromkeys(cluster.workers, ("workers",)) | {master: ("master",)}
     if master in cluster.workers:
         groups[master] = ("master", "workers")
     return [_behind_gateway(cluster, name, found) for name, found in groups.items()]

@@ -9,11 +9,11 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from mrctl_cluster.errors import UsageError
-from mrctl_cluster.folders import state_dir, write_whole
+from mrctl_cluster.folders import write_whole
+from mrctl_cluster.registry import roster_path
 
 FORMAT = 1
 
@@ -24,7 +24,9 @@ class Roster:
     removed: Sequence[str] = ()
 
     def adding(self, hosts: Mapping[str, Mapping[str, Any]]) -> Roster:
-        added = {name: {**self.added.get(name, {}), **hosts.get(name, {})} for name in {**self.added, **hosts}}
+        added = {
+            name: {**self.added.get(name, {}), **hosts.get(name, {})} for name in {**self.added, **hosts}
+        }
         return Roster(added, [name for name in self.removed if name not in hosts])
 
     def removing(self, names: Sequence[str]) -> Roster:
@@ -33,17 +35,15 @@ class Roster:
 
     def beside(self, listed: Sequence[str]) -> Roster:
         """Without what an inventory that lists these workers says by itself."""
-        added = {name: each for name, each in self.added.items() if each or name not in (*listed, *self.removed)}
+        added = {
+            name: each for name, each in self.added.items() if each or name not in (*listed, *self.removed)
+        }
         return Roster(added, [name for name in self.removed if name in listed or name in added])
-
-
-def path(name: str) -> Path:
-    return state_dir() / "clusters" / f"{name}.roster.yml"
 
 
 def load(name: str) -> Roster:
     try:
-        document = json.loads(path(name).read_bytes())
+        document = json.loads(roster_path(name).read_bytes())
         if document["format"] > FORMAT:
             raise UsageError(
                 f"the roster of cluster {name} was written by a newer mrctl", next_step="upgrade mrctl"
@@ -54,14 +54,14 @@ def load(name: str) -> Roster:
     except (ValueError, TypeError, KeyError) as error:
         raise UsageError(
             f"the roster of cluster {name} is damaged ({error})",
-            where=str(path(name)),
+            where=str(roster_path(name)),
             next_step="delete that file, and list the cluster's present workers in the inventory",
         ) from error
 
 
 def save(name: str, roster: Roster) -> None:
     document = {"plugin": "mrctl_roster", "format": FORMAT, "added": roster.added, "removed": roster.removed}
-    write_whole(path(name), json.dumps(document, indent=2, ensure_ascii=False))
+    write_whole(roster_path(name), json.dumps(document, indent=2, ensure_ascii=False))
 
 
 def notes(name: str) -> list[str]:

@@ -106,7 +106,9 @@ def _start(node: Node, services: list[str], request: Request, errors: IO[bytes])
     assert process.stdin
     if request.sudo_password is not None:
         with suppress(BrokenPipeError):
-            process.stdin.write(f"{request.sudo_password}\n".encode() * 3)  # sudo asks again after a wrong one
+            process.stdin.write(
+                f"{request.sudo_password}\n".encode() * 3
+            )  # sudo asks again after a wrong one
             process.stdin.flush()
     return process
 

@@ -75,7 +75,9 @@ def restart(
 
 @app.command(epilog="Example: mrctl cluster add-node node4 ops@192.0.2.15")
 def add_node(
-    hosts: Annotated[list[str], typer.Argument(metavar="HOST...", help="Each as HOST, USER@HOST or HOST:PORT.")],
+    hosts: Annotated[
+        list[str], typer.Argument(metavar="HOST...", help="Each as HOST, USER@HOST or HOST:PORT.")
+    ],
     cluster: ClusterOption = None,
     verbose: VerboseFlag = False,
     ask_sudo: AskSudoFlag = False,
@@ -137,7 +139,9 @@ def backup(
     size = path.stat().st_size
     say(f"Saved and verified the metadata of cluster {record.name} ({show_size(size)}).")
     if as_json:
-        show_json({"path": str(path), "bytes": size, "created": manifest["created"], "txid": manifest["txid"]})
+        show_json(
+            {"path": str(path), "bytes": size, "created": manifest["created"], "txid": manifest["txid"]}
+        )
     else:
         print(path)
 
@@ -180,7 +184,9 @@ def restore(
         show_json({"name": hosts.name, "created": manifest["created"], "txid": manifest["txid"]})
 
 
-def _driver(name: str | None, verbose: bool, ask_sudo: bool, accept_keys: bool) -> tuple["Cluster", "Ansible"]:
+def _driver(
+    name: str | None, verbose: bool, ask_sudo: bool, accept_keys: bool
+) -> tuple["Cluster", "Ansible"]:
     from mrctl_cluster import registry
 
     record = registry.load(name)

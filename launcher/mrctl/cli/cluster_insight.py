@@ -12,7 +12,7 @@ from typer.core import TyperCommand
 
 from mrctl.cli.options import AcceptKeysFlag, ClusterOption, JsonFlag
 from mrctl.cli.output import printable, say, show_json, show_table
-from mrctl.cli.provisioning import AskSudoFlag, ask_sudo_password
+from mrctl.cli.provisioning import AskSudoFlag, _ask_sudo_password
 from mrctl.units import plural
 from mrctl_cluster.errors import MrctlError, UnreachableError, UsageError
 
@@ -79,7 +79,7 @@ def logs(
     request = service_logs.Request(
         lines=lines,
         follow=follow,
-        sudo_password=ask_sudo_password() if ask_sudo else None,
+        sudo_password=_ask_sudo_password() if ask_sudo else None,
         ssh_options=node_shell.key_options(accept_new_host_keys),
     )
     several, failed = sum(map(len, chosen.values())) > 1, 0
@@ -110,7 +110,9 @@ class SshCommand(TyperCommand):
 @app.command(cls=SshCommand, epilog="Example: mrctl cluster ssh node2 -- df -h")
 def ssh(
     ctx: typer.Context,
-    host: Annotated[str | None, typer.Argument(metavar="[HOST] [-- COMMAND...]", help="Default: the gateway.")] = None,
+    host: Annotated[
+        str | None, typer.Argument(metavar="[HOST] [-- COMMAND...]", help="Default: the gateway.")
+    ] = None,
     tty: Annotated[bool, typer.Option("--tty", "-t", help="Give the command a terminal, as in ssh.")] = False,
     cluster: ClusterOption = None,
     accept_new_host_keys: AcceptKeysFlag = False,
@@ -131,7 +133,8 @@ def ssh(
 @app.command(epilog="Example: mrctl cluster ui --port 9870")
 def ui(
     port: Annotated[
-        int, typer.Option(min=0, max=65533, show_default=False, help="The first of three. Default: free ones.")
+        int,
+        typer.Option(min=0, max=65533, show_default=False, help="The first of three. Default: free ones."),
     ] = 0,
     cluster: ClusterOption = None,
     accept_new_host_keys: AcceptKeysFlag = False,
@@ -149,7 +152,9 @@ def ui(
         session.gateway.connect()
         workers = examine(session.cluster, session.http).workers
         pages = HadoopPages(session.cluster, workers, session.gateway.open_socket, port)
-        say(f"Showing the pages of cluster {session.cluster.name} until Ctrl-C. The addresses are for you alone:")
+        say(
+            f"Showing the pages of cluster {session.cluster.name} until Ctrl-C. The addresses are for you alone:"
+        )
         with suppress(KeyboardInterrupt):
             signal.signal(signal.SIGTERM, signal.default_int_handler)
             if as_json:

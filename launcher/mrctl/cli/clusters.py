@@ -5,11 +5,14 @@ from typing import Annotated
 
 import typer
 
+from mrctl.cli import cluster_changes, cluster_insight, completion
 from mrctl.cli.options import AcceptKeysFlag, JsonFlag
 from mrctl.cli.output import say, show_json, show_table
 from mrctl_cluster.errors import MrctlError, UsageError
 
 app = typer.Typer()
+app.add_typer(cluster_changes.app)
+app.add_typer(cluster_insight.app)
 
 
 @app.command("list")
@@ -45,7 +48,10 @@ def list_clusters(as_json: JsonFlag = False) -> None:
 
 @app.command(epilog="Example: mrctl cluster use lab")
 def use(
-    name: Annotated[str | None, typer.Argument(metavar="NAME", help="From `mrctl cluster list`.")] = None,
+    name: Annotated[
+        str | None,
+        typer.Argument(metavar="NAME", help="From `mrctl cluster list`.", autocompletion=completion.clusters),
+    ] = None,
     local: Annotated[bool, typer.Option("--local", help="Use none: run jobs on this machine.")] = False,
 ) -> None:
     """Choose the current cluster, which gets your jobs and `fs` commands."""
@@ -98,7 +104,12 @@ def attach(
 
 
 @app.command(epilog="Example: mrctl cluster detach campus")
-def detach(name: Annotated[str, typer.Argument(metavar="NAME", help="From `mrctl cluster list`.")]) -> None:
+def detach(
+    name: Annotated[
+        str,
+        typer.Argument(metavar="NAME", help="From `mrctl cluster list`.", autocompletion=completion.clusters),
+    ],
+) -> None:
     """Forget a cluster on this machine. It keeps running, with all its data."""
     from mrctl_cluster import registry
 

@@ -67,7 +67,9 @@ class HadoopPages:
                 threading.Thread(target=self._servers[address].run, daemon=True).start()
             return self._servers[address]
 
-    def _serve(self, address: str, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+    def _serve(
+        self, address: str, environ: WSGIEnvironment, start_response: StartResponse
+    ) -> Iterable[bytes]:
         try:
             answer = self._answer(address, Request(environ))
         except (OSError, http.client.HTTPException, MrctlError) as error:
@@ -76,20 +78,36 @@ class HadoopPages:
 
     def _answer(self, address: str, request: Request) -> Response:
         if request.method not in ("GET", "HEAD"):
-            return _plain(405, "These pages are for reading only. Use `mrctl fs` and `mrctl jobs` for changes.")
+            return _plain(
+                405, "These pages are for reading only. Use `mrctl fs` and `mrctl jobs` for changes."
+            )
         if request.path.startswith(_VIA) and (wanted := request.path.rpartition("/")[2]) in self._known:
-            return Response(status=302, headers={"Location": self._relink(request, f"//{wanted}/".encode()).decode()})
+            return Response(
+                status=302, headers={"Location": self._relink(request, f"//{wanted}/".encode()).decode()}
+            )
         path = request.path
         is_file = path.startswith("/webhdfs/")
-        if not _HARMLESS.fullmatch(path) or re.search(r"/\.\.?([/;]|$)", path) or (is_file and address != self._cluster.namenode_http):
+        if (
+            not _HARMLESS.fullmatch(path)
+            or re.search(r"/\.\.?([/;]|$)", path)
+            or (is_file and address != self._cluster.namenode_http)
+        ):
             return _plain(403, "mrctl does not pass this address on, since it may change the cluster.")
-        query = [pair for pair in request.args.items(multi=True) if pair[0].lower() not in ("user.name", "doas")]
-        if is_file and request.args.get("noredirect") == "true":  # the file browser's preview asks where to read
+        query = [
+            pair for pair in request.args.items(multi=True) if pair[0].lower() not in ("user.name", "doas")
+        ]
+        if (
+            is_file and request.args.get("noredirect") == "true"
+        ):  # the file browser's preview asks where to read
             query = [pair for pair in query if pair[0] != "noredirect"]
-            return Response(json.dumps({"Location": f"{quote(path)}?{urlencode(query)}"}), mimetype="application/json")
+            return Response(
+                json.dumps({"Location": f"{quote(path)}?{urlencode(query)}"}), mimetype="application/json"
+            )
         query.append(("user.name", self._cluster.user))
         reply, sock = self._get(address, f"{quote(path, safe='/:,=@')}?{urlencode(query)}", request)
-        if is_file and reply.status == 307:  # a DataNode lets any page read its answers, so it stays out of sight
+        if (
+            is_file and reply.status == 307
+        ):  # a DataNode lets any page read its answers, so it stays out of sight
             sock.close()
             source = urlsplit(reply.getheader("Location", ""))
             reply, sock = self._get(source.netloc, f"{source.path}?{source.query}", request)
