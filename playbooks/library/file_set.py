@@ -67,7 +67,7 @@ def keep(module, entry):
             path.mkdir()
         else:
             replace(path, entry)
-    if not entry["link"] and path.exists():
+    if not entry["link"] and path.exists() and not (changed and module.check_mode):
         real = str(path.resolve())
         mode = entry["mode"] or ("0755" if entry["directory"] else "0644")
         changed = module.set_owner_if_different(real, entry["owner"], changed, expand=False)

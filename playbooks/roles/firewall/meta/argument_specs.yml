@@ -1,7 +1,7 @@
 ---
 argument_specs:
   main:
-    short_description: Close Hadoop's ports to all but the cluster's members, in an nftables table of its own
+    short_description: Close Hadoop's ports to all but the cluster's members, and let those through ufw and firewalld
     options:
       firewall_members:
         description: The IPv4 addresses that may connect.

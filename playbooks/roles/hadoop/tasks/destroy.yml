@@ -14,10 +14,11 @@
   when: ansible_facts['hadoop']['marker'] | length > 0
   vars:
     _units: "{{ _hadoop_services | map('regex_replace', '^(.+)$', 'hadoop-\\1.service') }}"
-    _data_dir: "{{ ansible_facts['hadoop']['marker']['data_dir'] }}"
+    _other_units: [nftables.service.d/hadoop.conf, multi-user.target.wants/mrctl-hosts.service, mrctl-hosts.service]
+    _data_dirs: "{{ ansible_facts['hadoop']['marker']['mounts'] | default([ansible_facts['hadoop']['marker']['data_dir']]) | list }}"
   block:
     # Their data goes next, so there is nothing for the services to save.
-    - name: Stop the services and open their ports
+    - name: Stop the services
       ansible.builtin.shell: |
         set -e
         for unit in {{ _units | join(' ') }}; do
@@ -27,24 +28,33 @@
         systemctl kill --signal=KILL {{ _units | join(' ') }} || true
         systemctl stop {{ _units | join(' ') }} || true
         systemctl reset-failed {{ _units | join(' ') }} || true
-        nft delete table inet hadoop || true
       changed_when: true
 
+    - name: Remove the firewall rules
+      firewall_rules:
+        file: "{{ _hadoop_firewall_file }}"
+
     - name: Take the members out of /etc/hosts
-      ansible.builtin.replace:
-        path: /etc/hosts
-        regexp: >-
-          (?s)^{{ _hadoop_hosts_marker.format(mark='BEGIN') | regex_escape }}.*?{{
-          _hadoop_hosts_marker.format(mark='END') | regex_escape }}\n|^{{ _hadoop_hosts_off | regex_escape }}
-        unsafe_writes: true
+      ansible.builtin.command:
+        argv: [python3, "-"]
+        stdin: "{{ lookup('ansible.builtin.file', 'hadoop_hosts.py') }}"
+      changed_when: true
+
+    - name: Close the users' logins
+      logins:
+        users: []
+        record: "{{ _hadoop_logins_file }}"
+      when: ansible_facts['hadoop']['has_logins']
 
     # The marker goes last, so that an interrupted run can be repeated.
     - name: Delete the data and the files
       file_set:
         absent: >-
-          {{ [_data_dir] | product(_hadoop_accounts) | map('join', '/')
-             + ['/etc/systemd/system'] | product(_units + ['nftables.service.d/hadoop.conf']) | map('join', '/')
-             + _hadoop_owned + [_hadoop_dist_root, _hadoop_firewall_file, '/etc/sysusers.d/hadoop.conf', _hadoop_marker] }}
+          {{ _data_dirs | product(_hadoop_accounts) | map('join', '/')
+             + ['/etc/systemd/system'] | product(_units + _other_units) | map('join', '/')
+             + _hadoop_owned
+             + [_hadoop_dist_root, _hadoop_settings_dir, _hadoop_firewall_file, _hadoop_hosts_block, _hadoop_hosts_script,
+                _hadoop_racks_script, _hadoop_retired_file, _hadoop_roster, '/etc/sysusers.d/hadoop.conf', _hadoop_marker] }}
 
     - name: Make systemd forget the units
       ansible.builtin.systemd_service:

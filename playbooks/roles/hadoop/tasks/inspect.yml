@@ -2,7 +2,14 @@
 - name: Look at what is on the node
   hadoop_facts:
     marker: "{{ _hadoop_marker }}"
-    owned: "{{ _hadoop_owned + [hadoop_data_dir] | product(_hadoop_accounts) | map('join', '/') }}"
+    # Every node has the roster. One copy is enough, unless the master's is lost.
+    roster: "{{ _hadoop_roster if _hadoop_is_master or hadoop_restoring | bool else omit }}"
+    owned: "{{ _hadoop_owned + ([_hadoop_data_dir] + _hadoop_disks) | unique | product(_hadoop_accounts) | map('join', '/') }}"
+    home: "{{ _hadoop_home }}"
     dist_root: "{{ _hadoop_dist_root }}"
-    name_dir: "{{ _hadoop_name_dir }}"
-    other_state_dirs: ["{{ _hadoop_block_dir }}", "{{ _hadoop_checkpoint_dir }}"]
+    data_dir: "{{ _hadoop_data_dir }}"
+    disks: "{{ _hadoop_disks }}"
+    exclude_file: "{{ _hadoop_exclude_file }}"
+    retired_file: "{{ _hadoop_retired_file }}"
+    logins_file: "{{ _hadoop_logins_file }}"
+  register: hadoop_inspected

@@ -1,12 +1,27 @@
 ---
 # The marker comes first: it tells a later run, and `destroy`, that what follows is ours.
-- name: Mark the node and declare the service accounts
+- name: Mark the node and list the members
   file_set:
     entries:
       - path: "{{ _hadoop_marker }}"
-        content: "{{ {'cluster_id': hadoop_cluster.id, 'data_dir': hadoop_data_dir} | to_nice_json }}\n"
+        content: "{{ {'cluster_id': hadoop_cluster.id, 'data_dir': _hadoop_data_dir, 'mounts': ansible_facts['hadoop']['mounts']} | to_nice_json }}\n"
+      - path: "{{ _hadoop_roster }}"
+        content: "{{ hadoop_cluster.roster_text }}"
       - path: /etc/sysusers.d/hadoop.conf
         content: "{{ lookup('ansible.builtin.template', 'sysusers.conf.j2') }}"
+      - path: "{{ _hadoop_hosts_block }}"
+        content: "127.0.0.1 localhost\n{{ hadoop_cluster.hosts_text }}{{ _own_line if _needs_own_line else '' }}"
+      - path: "{{ _hadoop_hosts_script }}"
+        content: "{{ lookup('ansible.builtin.file', 'hadoop_hosts.py', rstrip=false) }}"
+        mode: "0755"
+      - path: /etc/systemd/system/mrctl-hosts.service
+        content: "{{ lookup('ansible.builtin.template', 'hosts.service.j2') }}"
+      - path: /etc/systemd/system/multi-user.target.wants/mrctl-hosts.service
+        link: /etc/systemd/system/mrctl-hosts.service
+  vars:
+    # Java needs the host's own name to resolve.
+    _own_line: "{{ hadoop_node.address }} {{ hadoop_survey.nodename }}\n"
+    _needs_own_line: "{{ hadoop_survey.nodename != 'localhost' and ' ' ~ hadoop_survey.nodename ~ '\n' not in hadoop_cluster.hosts_text }}"
 
 - name: Create the service accounts
   ansible.builtin.command:
@@ -14,28 +29,12 @@
   changed_when: true
   when: _hadoop_accounts is not subset(ansible_facts['hadoop']['group_members'])
 
-- name: List the members in /etc/hosts
-  ansible.builtin.blockinfile:
-    path: /etc/hosts
-    marker: "{{ _hadoop_hosts_marker }}"
-    insertbefore: BOF
-    unsafe_writes: true  # in a container the file is a mount point
-    block: |
-      127.0.0.1 localhost
-      {% for address, name in hadoop_cluster.addresses | zip(hadoop_cluster.names) %}
-      {{ address }} {{ name }}{{ ' ' ~ _alias if name == hadoop_node.name and _alias not in hadoop_cluster.names + ['localhost'] else '' }}
-      {% endfor %}
-  vars:
-    _alias: "{{ ansible_facts['nodename'] | lower }}"  # Java needs the host's own name to resolve
-
-# A service listens on the address of its name, and Debian gives that name to 127.0.1.1.
-- name: Keep the node's name off the loopback addresses
-  ansible.builtin.replace:
-    path: /etc/hosts
-    regexp: '(?i)^(?=(127\.|::1)[^#\n]*[ \t]{{ hadoop_node.name | regex_escape }}(\s|$))'
-    replace: "{{ _hadoop_hosts_off }}"
-    unsafe_writes: true
-  when: hadoop_node.name in ansible_facts['hadoop']['loopback_names']
+- name: Put the members into /etc/hosts
+  ansible.builtin.command:
+    argv: ["{{ _hadoop_hosts_script }}", "{{ _hadoop_hosts_block }}"]
+  register: hadoop_hosts_written
+  changed_when: hadoop_hosts_written.stdout == 'changed'
+  when: not ansible_check_mode
 
 - name: Close the ports to all but the members
   ansible.builtin.import_role:
@@ -43,6 +42,6 @@
   vars:
     firewall_file: "{{ _hadoop_firewall_file }}"
     firewall_members: "{{ hadoop_cluster.addresses }}"
-    firewall_ports: "{{ _hadoop_ports | dict2items | selectattr('key', 'in', group_names) | map(attribute='value') | flatten }}"
+    firewall_ports: "{{ _hadoop_ports_here }}"
     firewall_accounts: "{{ _hadoop_accounts }}"
-  when: _hadoop_is_master or _hadoop_is_worker
+  when: _hadoop_groups | length > 0

@@ -1,48 +1,40 @@
 ---
-# In each message, the first line says what is wrong and the second what to do.
-- name: Gather facts
-  ansible.builtin.setup:
-    gather_subset: ["!all", "!min", distribution, hardware, network, platform, service_mgr, user]
-  vars:
-    ansible_become: false  # so that the user in the facts is the login; the keyword would lose to an inventory
-
-- name: Inspect the node
-  ansible.builtin.import_tasks: inspect.yml
-
-- name: Describe the node to the others
-  ansible.builtin.set_fact:
-    hadoop_node:
-      name: "{{ hadoop_hostname }}"
-      address: "{{ hadoop_address }}"
-      java_version: "{{ hadoop_java_version }}"
-      container_mb: "{{ hadoop_container_memory_mb | int if _hadoop_is_worker else 0 }}"
-      cluster_id: "{{ ansible_facts['hadoop']['marker']['cluster_id'] | default('') }}"
-      has_state: "{{ ansible_facts['hadoop']['has_other_state'] }}"
+- name: Survey the host
+  ansible.builtin.import_tasks: survey.yml
 
 # Once for all hosts, so that the work does not grow with the square of their number.
 - name: Describe the cluster  # noqa: run-once[task]
   ansible.builtin.set_fact:
-    hadoop_cluster:
-      id: "{{ _ids | first | default(lookup('ansible.builtin.password', '/dev/null', chars=['digits', 'abcdef'], length=16)) }}"
-      ids_found: "{{ _ids }}"
-      master: "{{ hostvars[groups['master'][0]].hadoop_node.name }}"
-      user: "{{ hostvars[_hadoop_gateway].ansible_facts['user_id'] }}"
-      names: "{{ _nodes | map(attribute='name') }}"
-      addresses: "{{ _nodes | map(attribute='address') }}"
-      workers: "{{ groups['workers'] | length }}"
-      largest_mb: "{{ _nodes | map(attribute='container_mb') | max }}"
-      with_state: "{{ _nodes | selectattr('has_state') | map(attribute='name') }}"
-  vars:
-    _nodes: "{{ ansible_play_hosts_all | sort | map('extract', hostvars, 'hadoop_node') }}"
-    _ids: "{{ _nodes | map(attribute='cluster_id') | select | unique }}"
+    hadoop_cluster: >-
+      {{ ansible_play_hosts | map('extract', hostvars, 'hadoop_survey') | hadoop_describe_cluster(
+           groups, hadoop_cluster_id, joining=hadoop_joining, retire=hadoop_retire, restoring=hadoop_restoring | bool) }}
   run_once: true
 
+- name: Take the node's own part of it
+  ansible.builtin.set_fact:
+    hadoop_node: "{{ hadoop_cluster.nodes[inventory_hostname] }}"
+  when: inventory_hostname in hadoop_cluster.nodes
+
+# For each problem, one line says what is wrong and the next what to do.
 - name: Check the node
   ansible.builtin.fail:
     msg: "{{ _problems }}"
-  when: _problems | trim | length > 0
+  when: _problems | length > 0
   vars:
-    _problems: "{{ lookup('ansible.builtin.template', 'problems.txt.j2') | default('', true) }}"
+    _problems: "{{ lookup('ansible.builtin.template', 'problems.txt.j2') | default('', true) | trim | regex_replace('\\n+', '\\n') }}"
+
+- name: Gather the nodes that take part
+  ansible.builtin.group_by:
+    key: hadoop_nodes
+  changed_when: false
+  when: hadoop_node is defined
+
+- name: Warn of a worker that is left out
+  ansible.builtin.debug:
+    msg: >-
+      {{ inventory_hostname }} is left as it is ({{ hadoop_cluster.absent[inventory_hostname] }});
+      run this again when it is back, or retire it with `mrctl cluster remove-node {{ inventory_hostname }}`
+  when: inventory_hostname in hadoop_cluster.absent
 
 - name: Report how to reach the cluster
   ansible.builtin.set_stats:
@@ -51,12 +43,14 @@
       cluster:
         cluster_id: "{{ hadoop_cluster.id }}"
         user: "{{ hadoop_cluster.user }}"
-        workers: "{{ groups['workers'] | map('extract', hostvars, ['hadoop_node', 'name']) }}"
+        workers: "{{ hadoop_cluster.worker_names }}"
         namenode_http: "{{ _hadoop_namenode_http }}"
         resourcemanager_http: "{{ _hadoop_resourcemanager_http }}"
         history_http: "{{ _hadoop_history_http }}"
         hadoop_command: /usr/local/bin/hadoop
         hadoop_conf_dir: "{{ _hadoop_conf_dir }}"
+      members: "{{ hadoop_cluster.members }}"
+      absent: "{{ hadoop_cluster.absent }}"
       hadoop_home: "{{ _hadoop_home }}"
       quick_jvm_options: "{{ _hadoop_quick_jvm }} -XX:SharedArchiveFile={{ _hadoop_class_archive }} -cp {{ _hadoop_classpath }}:$CLASSPATH"
       ssh: "{{ dict(_options | zip(query('ansible.builtin.config', *_options, plugin_type='connection', plugin_name='ssh'))) }}"

@@ -1,17 +1,13 @@
 ---
-# Asking dpkg first spares a complete node the seconds that apt takes to load its lists.
 - name: Look for missing packages
-  ansible.builtin.command:
-    argv: "{{ ['dpkg-query', '--show', '--showformat=${db:Status-Status}\n'] + _languages_packages + languages_extra_packages }}"
-  register: languages_found
-  changed_when: false
-  failed_when: false
-  check_mode: false
+  missing_packages:
+    manager: "{{ _languages_system.manager }}"
+    system: "{{ _languages_packages }}"
+    pip: "{{ languages_pip_packages }}"
+    gems: "{{ languages_gems }}"
+  register: languages_missing
 
-- name: Install the packages
-  ansible.builtin.apt:
-    name: "{{ _languages_packages + languages_extra_packages }}"
-    install_recommends: false
-    update_cache: true
-    lock_timeout: 300  # a new cloud host is often busy with its own first update
-  when: languages_found.rc != 0 or languages_found.stdout_lines | unique != ['installed']
+# In check mode the task above reports them. The installers could not, on a host that lacks even them.
+- name: Install what is missing
+  ansible.builtin.include_tasks: install.yml
+  when: not ansible_check_mode and (languages_missing.system + languages_missing.pip + languages_missing.gems) | length > 0

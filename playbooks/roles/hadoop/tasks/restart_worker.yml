@@ -1,0 +1,10 @@
+---
+- name: Restart the services whose settings have changed
+  fresh_services:
+    services: "{{ _hadoop_units | selectattr('group', '==', 'workers') }}"
+    changing: "{{ hadoop_configured.paths }}"
+
+- name: Wait until the worker is back
+  worker_ready:
+    name: "{{ hadoop_node.name }}"
+  when: not ansible_check_mode
