@@ -3,16 +3,24 @@
 import shlex
 
 from mrctl.cli.output import show_json, show_table
+from mrctl.jar.prepare import PreparedJar
 from mrctl.job.engine import Engine
 from mrctl.job.prepare import Prepared
 from mrctl.task.plan import Command, Plan, Stage
 from mrctl.units import plural, show_size
 
 
-def show_plan(job: Prepared, engine: Engine, *, as_json: bool) -> None:
-    plans = [step.plan for step in job.steps]
-    pipeline = "; ".join(map(_pipeline, plans))
-    calls, reducers = sum(len(plan.pieces) for plan in plans), plans[-1].order.reducers
+def show_plan(job: Prepared | PreparedJar, engine: Engine, *, as_json: bool) -> None:
+    if isinstance(job, Prepared):
+        plans = [step.plan for step in job.steps]
+        pipeline = "; ".join(map(_pipeline, plans))
+        calls, reducers = sum(len(plan.pieces) for plan in plans), plans[-1].order.reducers
+        counts: dict[str, object] = {"mapper_calls": calls, "reducers": reducers}
+        tasks = ("tasks", f"{plural(calls, 'mapper call')}, {plural(reducers, 'reducer')}")
+    else:  # its driver decides on the tasks
+        pipeline = shlex.join(["hadoop", "jar", job.spec.jar or "", job.program.main_class, *job.arguments])
+        counts = {"mapper_calls": None, "reducers": None, "settings": job.settings}
+        tasks = ("settings", shlex.join(map("=".join, job.settings.items())) or "the cluster's")
     size = sum(source.size for source in job.sources)
     if as_json:
         document = {
@@ -20,8 +28,7 @@ def show_plan(job: Prepared, engine: Engine, *, as_json: bool) -> None:
             "pipeline": pipeline,
             "input_files": len(job.sources),
             "input_bytes": size,
-            "mapper_calls": calls,
-            "reducers": reducers,
+            **counts,
             "shipped": job.shipped,
             "output": job.place and str(job.place),
         }
@@ -32,7 +39,7 @@ def show_plan(job: Prepared, engine: Engine, *, as_json: bool) -> None:
         [
             ("pipeline", pipeline),
             ("input", f"{plural(len(job.sources), 'file')}, {show_size(size)}"),
-            ("tasks", f"{plural(calls, 'mapper call')}, {plural(reducers, 'reducer')}"),
+            tasks,
             ("shipped", shlex.join(job.shipped) or "nothing"),
             ("output", f"{job.place or 'stdout'}{replaces}"),
         ]

@@ -8,7 +8,11 @@ from mrctl.cli.options import AcceptKeysFlag, ClusterOption, DetachFlag, JsonFla
 from mrctl_cluster.errors import UsageError
 
 if TYPE_CHECKING:
-    from mrctl.job.engine import Engine
+    from mrctl.jar.prepare import PreparedJar
+    from mrctl.job.engine import Engine, Watcher
+    from mrctl.job.prepare import Prepared
+    from mrctl.job.record import Record
+    from mrctl.job.scratch import Scratch
     from mrctl.job.spec import JobSpec
 
 EXAMPLE = "Example: mrctl run --mapper m.rb --reducer r.rb --input books/ --output counts/"
@@ -39,16 +43,13 @@ def run_spec(
 ) -> None:
     from mrctl.cli.engines import engine_name
     from mrctl.cli.watching import screen, see_through
-    from mrctl.job.launch import launch
-    from mrctl.job.prepare import prepare
     from mrctl.job.scratch import Scratch
 
-    if "-" in spec.inputs and (sys.stdin is None or sys.stdin.isatty()):
-        raise UsageError("the job has no input", next_step="name it with --input, or pipe it in")
+    require_input(spec)
     with screen() as shown:
         shown.say(f"{'would run' if dry_run else 'running'} on {engine_name(engine)}")
         with Scratch() as scratch:
-            job = prepare(spec, engine, scratch)
+            job = _prepare(spec, engine, scratch)
             for note in job.notes:
                 shown.say(f"note: {note}")
             if dry_run:
@@ -56,5 +57,35 @@ def run_spec(
 
                 show_plan(job, engine, as_json=as_json)
                 return
-            record = launch(job, engine, scratch, shown, detached=detach)
+            record = _launch(job, engine, scratch, shown, detach)
         see_through(engine, record, shown, detach=detach, as_json=as_json)
+
+
+def require_input(spec: "JobSpec") -> None:
+    words = " ".join(spec.arguments)
+    makes_its_own = "{output}" in words and "{input" not in words  # a jar, such as a generator of test data
+    if "-" in spec.inputs and not makes_its_own and (sys.stdin is None or sys.stdin.isatty()):
+        raise UsageError("the job has no input", next_step="name it with --input, or pipe it in")
+
+
+def _prepare(spec: "JobSpec", engine: "Engine", scratch: "Scratch") -> "Prepared | PreparedJar":
+    if spec.jar is not None:
+        from mrctl.jar.prepare import prepare_jar
+
+        return prepare_jar(spec, engine, scratch)
+    from mrctl.job.prepare import prepare
+
+    return prepare(spec, engine, scratch)
+
+
+def _launch(
+    job: "Prepared | PreparedJar", engine: "Engine", scratch: "Scratch", watcher: "Watcher", detach: bool
+) -> "Record":
+    from mrctl.job.launch import launch
+    from mrctl.job.prepare import Prepared
+
+    if isinstance(job, Prepared):
+        return launch(job, engine, scratch, watcher, detached=detach)
+    from mrctl.jar.launch import launch_jar
+
+    return launch_jar(job, engine, scratch, watcher)

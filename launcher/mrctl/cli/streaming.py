@@ -18,8 +18,8 @@ Run a job with the options of `hadoop jar hadoop-streaming.jar`, and get its
 exact bytes. Options take one dash or two, in any order.
 
 In HDFS:
-  -input PATH...        Files, folders or globs. May repeat.
-  -output PATH          A new folder.
+  -input PATH...        Files, folders, globs or tag://NAME. May repeat.
+  -output PATH          A new folder, or tag://NAME.
 The job:
   -mapper COMMAND       A command or a Java class. A local script is shipped.
   -combiner COMMAND     The same, for each mapper's sorted output.

@@ -32,10 +32,20 @@ def no_workers() -> MrctlError:
     return MrctlError("the cluster has no live workers", next_step=CHECK_CLUSTER)
 
 
+def require_room(nodes: list[Json], task_mb: int, master_mb: int, next_step: str) -> None:
+    """`master_mb` is 0 for a task that runs inside its master."""
+    sizes = _sizes(nodes)
+    if not _fits(sizes, task_mb, master_mb):
+        master = "" if task_mb > sizes[0] else f" beside its master's {show_size(master_mb * MB)}"
+        raise MrctlError(
+            f"the job can never be scheduled: a task needs {show_size(task_mb * MB)}{master}, "
+            f"and the largest worker offers {show_size(sizes[0] * MB)}",
+            next_step=next_step,
+        )
+
+
 def size_job(plan: Plan, nodes: list[Json], *, may_uber: bool = True) -> Sizing:
-    if not nodes:
-        raise no_workers()
-    sizes = sorted((int(node["usedMemoryMB"]) + int(node["availMemoryMB"]) for node in nodes), reverse=True)
+    sizes = _sizes(nodes)
     cores = sum(int(node["usedVirtualCores"]) + int(node["availableVirtualCores"]) for node in nodes)
     task_mb = plan.memory_limit // MB + _OWN_MB if plan.memory_limit else min(TASK_MB, sizes[0])
     slots = max(min(sum(size // task_mb for size in sizes) - 1, cores), 1)
@@ -44,17 +54,20 @@ def size_job(plan: Plan, nodes: list[Json], *, may_uber: bool = True) -> Sizing:
     small = sum(map(cost_of, plan.pieces)) <= _WORTH_A_TASK
     whole = len(maps) == 1 and (small or plan.order.reducers < 2)
     master_mb = _LARGE_MASTER_MB if len(maps) + plan.order.reducers > _MANY_TASKS else _SMALL_MASTER_MB
-    beside_master = sizes[0] >= task_mb + master_mb or (len(sizes) > 1 and sizes[1] >= master_mb)
-    uber = whole and ((small and may_uber) or not beside_master)
-    if task_mb > sizes[0] or not (uber or beside_master):
-        master = "" if task_mb > sizes[0] else f" beside its master's {show_size(master_mb * MB)}"
-        raise MrctlError(
-            f"the job can never be scheduled: a task needs {show_size(task_mb * MB)}{master}, "
-            f"and the largest worker offers {show_size(sizes[0] * MB)}",
-            next_step="lower --memory"
-            if plan.memory_limit
-            else "give the workers more memory for containers",
-        )
+    uber = whole and ((small and may_uber) or not _fits(sizes, task_mb, master_mb))
+    next_step = "lower --memory" if plan.memory_limit else "give the workers more memory for containers"
+    require_room(nodes, task_mb, 0 if uber else master_mb, next_step)
     return Sizing(
         maps, whole, uber, task_mb if uber else master_mb, task_mb, len(maps) + plan.order.reducers <= free
     )
+
+
+def _sizes(nodes: list[Json]) -> list[int]:
+    """The largest first."""
+    if not nodes:
+        raise no_workers()
+    return sorted((int(node["usedMemoryMB"]) + int(node["availMemoryMB"]) for node in nodes), reverse=True)
+
+
+def _fits(sizes: list[int], task_mb: int, master_mb: int) -> bool:
+    return sizes[0] >= task_mb and max([sizes[0] - task_mb, *sizes[1:2]]) >= master_mb

@@ -7,9 +7,10 @@ from typing import Protocol
 
 from mrctl.hadoop.capacity import no_workers
 from mrctl.hadoop.yarn import Application, Json, Yarn
-from mrctl.job.driver import OUTAGE_S, check_not_killed
+from mrctl.job.driver import check_not_killed
 from mrctl.job.events import Note
 from mrctl.job.record import JobFolder
+from mrctl.storage.outages import OUTAGE_S
 from mrctl_cluster.errors import UnreachableError
 from mrctl_cluster.rest import HttpError
 

@@ -12,6 +12,7 @@ from mrctl.hadoop.yarn import Yarn
 from mrctl.job.record import JobFolder, Record
 from mrctl.storage.local import LocalStore
 from mrctl.storage.store import Store
+from mrctl.streaming.shipped import UNPACKED
 from mrctl.units import GB
 from mrctl_cluster.rest import Http, HttpError
 
@@ -34,9 +35,11 @@ class ClusterJanitor:
         return store_of(record)
 
     def stop(self, folder: JobFolder, succeeded: bool) -> None:
-        access = Access(**folder.record.access)
+        record = folder.record
+        access = Access(**record.access)
         yarn = Yarn(access)
-        LocalStore().delete(f"{folder.path}/{BUNDLE}")
+        for name in (BUNDLE, UNPACKED):
+            LocalStore().delete(f"{folder.path}/{name}")
         for application in yarn.find(folder.record.id):
             began = time.monotonic()
             while not application.ended and time.monotonic() - began < 2 * _WIND_UP_S:
@@ -44,8 +47,8 @@ class ClusterJanitor:
                     yarn.kill(application)
                 time.sleep(0.5 if succeeded else 0.1)
                 application = yarn.refresh(application)
-            # Only a master that ends by itself removes these, and that of a streaming job is told not to.
-            if application.state != "FINISHED" or folder.record.kind == "streaming":
+            # Only a master that ends by itself removes these, and not if mrctl reads its history there.
+            if application.state != "FINISHED" or record.kind == "streaming" or record.spec.get("jar"):
                 access.hdfs().delete(f"{yarn.staging_dir()}/{application.job_id}")
 
     def sweep(self, running: list[Record], everything: bool) -> None:
@@ -57,7 +60,7 @@ class ClusterJanitor:
         in_use = {path for record in running for path in record.staged}
         room = 0 if everything else self._room()
         for entry in sorted(hdfs.list(self._access.inputs_dir), key=lambda entry: -entry.mtime):
-            room -= entry.size
+            room -= int(hdfs.summary(entry.path)["length"]) if entry.is_dir else entry.size
             age_s = now - entry.mtime
             unwanted = everything or age_s > STAGED_HOURS * 3600 or (room < 0 and age_s > _SPARED_S)
             if unwanted and entry.path not in in_use:

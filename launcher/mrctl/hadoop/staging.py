@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import cast
@@ -25,7 +25,7 @@ _PACK_BYTES = 32 * MB
 
 
 @dataclass
-class _Pack:
+class Pack:
     sources: list[Source]
     size: int = 0
     digest: str = ""
@@ -70,16 +70,16 @@ class _Pack:
 
 
 class _PackStore:
-    """As much of a `Store` as a copy needs of its source. A path is a digest."""
+    """As much of a `Store` as a copy needs of its source. A path is that of the copy."""
 
-    def __init__(self, packs: Sequence[_Pack]) -> None:
-        self._packs = {pack.digest: pack for pack in packs}
+    def __init__(self, packs: Mapping[str, Pack]) -> None:
+        self._packs = packs
 
     def show(self, path: str) -> str:
         return path
 
     def entry(self, path: str) -> Entry:
-        return Entry(path, False, self._packs[path].size, 0, version=path)
+        return Entry(path, False, self._packs[path].size, 0, version=self._packs[path].digest)
 
     def stat(self, path: str) -> Entry:
         self._packs[path].check()
@@ -87,6 +87,17 @@ class _PackStore:
 
     def read(self, path: str, offset: int = 0, length: int | None = None) -> Iterator[bytes]:
         return self._packs[path].read(offset, length)
+
+
+def measure(packs: Sequence[Pack], on_bytes: Callable[[int], None]) -> None:
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda pack: pack.measure(on_bytes), packs))
+
+
+def send(packs: Mapping[str, Pack], hdfs: Store, on_bytes: Callable[[int], None]) -> None:
+    """Each to its path, once it has been measured."""
+    store = _PackStore(packs)
+    copy(cast(Store, store), hdfs, [(store.entry(path), path) for path in packs], on_bytes=on_bytes)
 
 
 class Staging:
@@ -99,8 +110,7 @@ class Staging:
 
     def survey(self, on_bytes: Callable[[int], None]) -> int:
         """Read the input, to learn what is there already. Returns the bytes that are not."""
-        with ThreadPoolExecutor(4) as pool:
-            list(pool.map(lambda pack: pack.measure(on_bytes), self._packs))
+        measure(self._packs, on_bytes)
         return sum(pack.size for pack in self._missing())
 
     def upload(self, on_bytes: Callable[[int], None]) -> dict[Source, Source]:
@@ -124,16 +134,14 @@ class Staging:
                 offset += source.size
         return staged
 
-    def _send(self, packs: list[_Pack], on_bytes: Callable[[int], None]) -> None:
-        store = _PackStore(packs)
-        pairs = [(store.entry(pack.digest), self._path(pack)) for pack in packs]
-        copy(cast(Store, store), self._hdfs, pairs, on_bytes=on_bytes)
+    def _send(self, packs: list[Pack], on_bytes: Callable[[int], None]) -> None:
+        send({self._path(pack): pack for pack in packs}, self._hdfs, on_bytes)
 
-    def _path(self, pack: _Pack) -> str:
+    def _path(self, pack: Pack) -> str:
         return f"{self._folder}/{pack.digest}{pack.suffix}"
 
-    def _missing(self) -> list[_Pack]:
-        def is_missing(pack: _Pack) -> bool:
+    def _missing(self) -> list[Pack]:
+        def is_missing(pack: Pack) -> bool:
             try:
                 self._hdfs.touch(self._path(pack))  # it is kept for a while after its last use
             except FileNotFoundError:
@@ -145,15 +153,15 @@ class Staging:
             return [pack for pack, missing in zip(packs, pool.map(is_missing, packs)) if missing]
 
 
-def _packed(sources: Sequence[Source]) -> list[_Pack]:
-    packs: list[_Pack] = []
+def _packed(sources: Sequence[Source]) -> list[Pack]:
+    packs: list[Pack] = []
     small = None
     for source in sources:
         if source.size > _SMALL_BYTES:
-            packs.append(_Pack([source], source.size))
+            packs.append(Pack([source], source.size))
             continue
         if small is None or small.size > _PACK_BYTES:
-            small = _Pack([])
+            small = Pack([])
             packs.append(small)
         small.sources.append(source)
         small.size += source.size

@@ -27,6 +27,11 @@ SHORT_WAITS = {
     "dfs.client.block.write.locateFollowingBlock.retries": "14",
     "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms": "50",
     "mapreduce.task.progress-report.interval": "1000",
+    # The master runs a lost worker's tasks again only once it has given up on stopping them there.
+    "yarn.client.nodemanager-connect.max-wait-ms": "3000",
+    "yarn.client.nodemanager-connect.retry-interval-ms": "1000",
+    "ipc.client.connect.timeout": "4000",
+    "ipc.client.connect.max.retries.on.timeouts": "1",
 }
 
 
@@ -44,13 +49,14 @@ class Submitter:
             return options
         return f"{options} {self._sharing()} -cp '{self._class_path}':$CLASSPATH"
 
-    def submit(self, yarn: Yarn, settings: Mapping[str, str], args: Sequence[str]) -> Application:
-        """`args` starts with the generic options other than -D. Relative paths are in the job's folder."""
-        folder, access = self._folder, self._access
-        tags = ",".join(filter(None, (tag_of(folder.record.id), settings.get("mapreduce.job.tags"))))
-        settings = {"mapreduce.framework.name": "yarn", **settings, "mapreduce.job.tags": tags}
-        defines = (f"-D{key}={value}" for key, value in settings.items())
-        env = {
+    def tagged(self, settings: Mapping[str, str]) -> dict[str, str]:
+        """With those by which the job's applications are found."""
+        tags = ",".join(filter(None, (tag_of(self._folder.record.id), settings.get("mapreduce.job.tags"))))
+        return {"mapreduce.framework.name": "yarn", **settings, "mapreduce.job.tags": tags}
+
+    def client_env(self) -> dict[str, str]:
+        access = self._access
+        return {
             **os.environ,
             **dict(pair.split("=", 1) for pair in access.hadoop_env),
             "LC_ALL": "C.UTF-8",
@@ -60,7 +66,12 @@ class Submitter:
             ),
             "HADOOP_CLIENT_OPTS": f"{QUICK_JVM} {self._sharing()}",
         }
-        argv = [access.hadoop_command, _STREAMING, *defines, *args, "-background"]
+
+    def submit(self, yarn: Yarn, settings: Mapping[str, str], args: Sequence[str]) -> Application:
+        """`args` starts with the generic options other than -D. Relative paths are in the job's folder."""
+        folder, env = self._folder, self.client_env()
+        defines = (f"-D{key}={value}" for key, value in self.tagged(settings).items())
+        argv = [self._access.hadoop_command, _STREAMING, *defines, *args, "-background"]
         with open(f"{folder.path}/submit.log", "w+", encoding="utf-8", errors="replace") as log:
             client = subprocess.Popen(argv, cwd=folder.path, env=env, stdout=log, stderr=log)
             status = self._wait(client)

@@ -51,10 +51,16 @@ _CAUSES = (
 )
 
 
-def explain_hadoop(text: str, otherwise: str, *, where: str = "") -> MrctlError:
+def known_trouble(text: str, where: str = "") -> MrctlError | None:
     for pattern, what, next_step in _CAUSES:
         if re.search(pattern, text, re.IGNORECASE):
             return MrctlError(what, where=where, next_step=next_step)
+    return None
+
+
+def explain_hadoop(text: str, otherwise: str, *, where: str = "") -> MrctlError:
+    if known := known_trouble(text, where):
+        return known
     said = [
         line
         for line in text.splitlines()

@@ -18,6 +18,12 @@ class Application(NamedTuple):
     state: str
     final_status: str
     diagnostics: str
+    name: str = ""
+
+    @property
+    def number(self) -> tuple[int, ...]:
+        """Grows with each one that is submitted."""
+        return tuple(map(int, self.id.split("_")[1:]))
 
     @property
     def job_id(self) -> str:
@@ -130,4 +136,4 @@ def _items(answer: Json, outer: str, inner: str) -> list[Json]:
 
 
 def _application(app: Json) -> Application:
-    return Application(app["id"], app["state"], app["finalStatus"], app.get("diagnostics") or "")
+    return Application(app["id"], app["state"], app["finalStatus"], app.get("diagnostics") or "", app["name"])

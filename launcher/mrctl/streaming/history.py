@@ -83,7 +83,7 @@ def parse_history(chunks: Iterable[bytes], history: History) -> None:
         elif "_ATTEMPT_" in kind and (attempt := history.attempts.get(event["attemptId"])):
             attempt.ended, attempt.state = event["finishTime"] / 1000, kind.rpartition("_")[2]
             attempt.error = event.get("error") or ""
-            attempt.usage = _usage(_groups(event.get("counters") or {}).get(_TASK_COUNTERS, {}))
+            attempt.usage = _usage(attempt, _groups(event.get("counters") or {}).get(_TASK_COUNTERS, {}))
         elif kind == "TASK_FAILED":
             history.failed_tasks.append(event["failedDueToAttempt"])
         elif kind in ("JOB_FINISHED", "JOB_FAILED", "JOB_KILLED", "JOB_ERROR"):
@@ -98,12 +98,18 @@ def _groups(counters: dict[str, Any]) -> Counters:
     }
 
 
-def _usage(counts: dict[str, int]) -> dict[str, float]:
+def _usage(attempt: Attempt, counts: dict[str, int]) -> dict[str, float]:
     """Of the task's JVM and its children."""
     if "CPU_MILLISECONDS" not in counts:
         return {}
-    peak = max((count for name, count in counts.items() if "PHYSICAL_MEMORY" in name), default=0)
-    return {"cpu_s": counts["CPU_MILLISECONDS"] / 1000, "peak_bytes": peak}
+    half, role = ("map", "mapper") if attempt.is_map else ("reduce", "reducer")
+    return {
+        f"{half}_seconds": round(attempt.ended - attempt.started, 3),
+        f"{half}_cpu": counts["CPU_MILLISECONDS"] / 1000,
+        f"{role}_peak": max(
+            (count for name, count in counts.items() if "PHYSICAL_MEMORY" in name), default=0
+        ),
+    }
 
 
 def _counters(totals: dict[str, Any], reducers: int) -> Counters:

@@ -10,16 +10,20 @@ from dataclasses import asdict, replace
 from mrctl.hadoop.engine import HadoopEngine
 from mrctl.job.engine import Watcher
 from mrctl.job.events import Finished, Note, Submitted
+from mrctl.job.inputs import tag_sources
 from mrctl.job.languages import head_of, is_interpreter, is_source
 from mrctl.job.launch import new_job_id, starting
 from mrctl.job.output import Output, claim
 from mrctl.job.record import Record
 from mrctl.job.scratch import Scratch
+from mrctl.job.tag_output import claim_tag
 from mrctl.storage.paths import is_within
 from mrctl.storage.store import Store
+from mrctl.storage.tags.manifest import is_tag
 from mrctl.storage.walk import glob
 from mrctl.streaming.cargo import Cargo
 from mrctl.streaming.commands import interpreter_named_in, ship_command, words_of
+from mrctl.streaming.patterns import as_pattern, check_readable, fewest_paths
 from mrctl.streaming.places import Site, is_at, split_inputs
 from mrctl.streaming.spec import StreamingSpec
 from mrctl.streaming.tuning import TASK_IDENTITY
@@ -36,9 +40,12 @@ def launch(spec: StreamingSpec, engine: HadoopEngine, scratch: Scratch, watcher:
     access = engine.access
     site = Site(access.home, access.namenode_http, access.resourcemanager_http)
     inputs = [_with_literal_commas(text, engine.store, site) for text in spec.inputs]
+    inputs = _with_blobs(inputs, engine, scratch)
     work = prepare(replace(spec, inputs=inputs), site, scratch.bundle_dir)
     path = site.path_of(spec.output)
     output = _claim(engine.store, path, work.spec, site) if path else None
+    if is_tag(spec.output):
+        output = claim_tag(engine.tags, spec.output, spec.overwrite)
     if spec.overwrite and not output:
         raise UsageError(
             f"--overwrite works only in this cluster's HDFS, not for {spec.output}",
@@ -109,6 +116,26 @@ def await_submission(engine: HadoopEngine, job_id: str, watcher: Watcher) -> boo
             if isinstance(event, Note):
                 watcher.say(event.text)
     return False
+
+
+def _with_blobs(inputs: list[str], engine: HadoopEngine, scratch: Scratch) -> list[str]:
+    """In place of tags. A blob that several of them reach is read once."""
+    texts = [text for value in inputs for text in split_inputs(value)]
+    tags = [text for text in texts if is_tag(text)]
+    if not tags:
+        return inputs
+    found = engine.tags.hold(engine.tags.expand(tags), scratch.holds).check()
+    sources = list(tag_sources(found, in_hdfs=True))
+    for source in sources:
+        check_readable(source)
+    blobs = fewest_paths(engine.store, [source.path for source in sources])
+    paths = [
+        *(text for text in texts if not is_tag(text)),
+        *(as_pattern(engine.store, path) for path in blobs),
+    ]
+    if not paths:
+        raise UsageError(f"{tags[0]} holds no data", next_step="add some with `mrctl data push`")
+    return paths
 
 
 def _with_literal_commas(text: str, hdfs: Store, site: Site) -> str:

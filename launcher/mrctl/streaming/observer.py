@@ -12,7 +12,8 @@ from mrctl.job.record import JobFolder
 _LISTED_TASKS = 500  # the master can only list all of them
 # A task's status is Hadoop's own until the task sets one, and ends in the name of its phase.
 _HADOOPS_STATUS = re.compile(
-    r"(^| > )(map|reduce|sort|copy|cleanup|NEW|STARTING|ASSIGNED|RUNNING)( > .*|\(.*| task.*)?$|^Records R/W=.*"
+    r"(^| > )(map|reduce|sort|copy|cleanup|NEW|STARTING|ASSIGNED|RUNNING)( > .*|\(.*| task.*)?$"
+    r"|^Records R/W=.*"
 )
 
 

@@ -6,7 +6,9 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
+from mrctl.hadoop.capacity import require_room
 from mrctl.hadoop.submit import QUICK_JVM, SHORT_WAITS
+from mrctl.hadoop.yarn import Json
 from mrctl.storage.store import Store
 from mrctl.storage.walk import glob, is_hidden, walk
 from mrctl.streaming.spec import StreamingSpec
@@ -20,7 +22,7 @@ _SMALL_FILES = 1000
 _UBER_TASKS = 9  # of each kind; Hadoop's own limit for maps
 _UNPACKS_TO = 8  # times its size, for compressed input
 _BUFFER_PER_BYTE = 32  # room for what a mapper makes of its input
-_TASK_MB = 1024
+_TASK_MB, _MASTER_MB = 1024, 1536  # Hadoop's defaults
 # The list of inputs becomes one variable, and Linux starts no script with a larger one.
 _VARIABLE_BYTES = 128 * KB
 _URI_BYTES = 64  # for the scheme and host that Hadoop puts before each path
@@ -147,6 +149,14 @@ def tune_jvms(
     own_order = _sets(settings, r"classloader|classpath\.first|framework\.path")
     tuned.update({name: (options if own_order else with_archive(options)) for name, options in jvms.items()})
     return {name: value.strip() for name, value in tuned.items() if value.strip()}
+
+
+def check_room(nodes: list[Json], settings: Settings) -> None:
+    """YARN would let a job wait for ever whose master leaves no room for a task."""
+    kinds = ("map", "reduce") if settings.number("mapreduce.job.reduces", 1) else ("map",)
+    task_mb = max(settings.number(f"mapreduce.{kind}.memory.mb", _TASK_MB) for kind in kinds)
+    master_mb = 0 if settings.get(UBER) == "true" else settings.number(MASTER_MB, _MASTER_MB)
+    require_room(nodes, task_mb, master_mb, "lower --memory")
 
 
 def _allow_sharing(settings: Settings) -> bool:

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from urllib.parse import quote
 
 from mrctl.hadoop.access import Access
-from mrctl.hadoop.capacity import no_workers
 from mrctl.hadoop.follow import follow
 from mrctl.hadoop.submit import Submitter, as_setting, site_settings
 from mrctl.hadoop.trouble import explain_hadoop
@@ -26,7 +25,7 @@ from mrctl.streaming.observer import JobObserver
 from mrctl.streaming.outcome import Outcome, final_history
 from mrctl.streaming.shipped import CACHES, cache, on_gateway, unpacked
 from mrctl.streaming.spec import StreamingSpec
-from mrctl.streaming.tuning import Settings, current_names, small_input_bytes, tune
+from mrctl.streaming.tuning import Settings, check_room, current_names, small_input_bytes, tune
 from mrctl_cluster.errors import MrctlError, UsageError
 
 
@@ -52,8 +51,6 @@ class StreamingWork:
         record = folder.record
         access = Access(**record.access)
         hdfs, yarn, logs = access.hdfs(), Yarn(access), Logs(access)
-        if not yarn.nodes():
-            raise no_workers()
         staging = yarn.staging_dir()
         with unpacked(self.items, folder):
             application = self._submit(folder, yarn, self._given_settings(folder, access), staging)
@@ -115,6 +112,7 @@ class StreamingWork:
             "mapreduce.job.name": as_setting(record.name),
         }
         defines = {**{k: v for k, v in ours.items() if k not in settings.user}, **spec.settings}
+        check_room(yarn.nodes(), Settings(settings.site, {**settings.user, **current_names(defines)}))
         defines.update(cache(self._placed_by_us(), folder, access.hdfs(), settings))
         try:
             return submitter.submit(
