@@ -30,7 +30,8 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	PATH="$(CURDIR)/$(BIN):$$PATH" ANSIBLE_LIBRARY=playbooks/library ANSIBLE_ROLES_PATH="$(CURDIR)/playbooks/roles" \
+	PATH="$(CURDIR)/$(BIN):$$PATH" ANSIBLE_LIBRARY=playbooks/library ANSIBLE_FILTER_PLUGINS=playbooks/filter_plugins \
+		ANSIBLE_ROLES_PATH="$(CURDIR)/playbooks/roles" \
 		ansible-lint --offline playbooks inventories
 
 # The lab reads its mirror from apt's lists, so they are refreshed even when nothing is missing.

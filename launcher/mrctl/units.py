@@ -12,7 +12,7 @@ _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
 
 
 def parse_size(text: str, option: str) -> int:
-    found = re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*([kmgt]?)(?:i?b)?\s*", text, re.IGNORECASE)
+    found = re.fullmatch(r"\s*(\d{1,18}(?:\.\d+)?)\s*([kmgt]?)(?:i?b)?\s*", text, re.IGNORECASE)
     size = int(float(found[1]) * _SIZES[found[2].lower()]) if found else 0
     if size < 1:
         raise UsageError(f"{option} {text} is not a size", next_step="write it like 500KB, 64MB or 2GB")
@@ -20,7 +20,7 @@ def parse_size(text: str, option: str) -> int:
 
 
 def parse_seconds(text: str, option: str) -> float:
-    found = re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*([smhd]?)\s*", text, re.IGNORECASE)
+    found = re.fullmatch(r"\s*(\d{1,18}(?:\.\d+)?)\s*([smhd]?)\s*", text, re.IGNORECASE)
     if not found:
         raise UsageError(f"{option} {text} is not a duration", next_step="write it like 90s, 15m, 2h or 7d")
     return float(found[1]) * _SECONDS[found[2].lower()]

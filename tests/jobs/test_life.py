@@ -211,7 +211,7 @@ def test_damaged_and_newer_records_are_named_and_spoil_no_other(mrctl):
     damaged, newer, sound = (report(mrctl, "run", "--mapper", "cat")["id"] for _ in range(3))
     (mrctl.home / "jobs" / damaged / "job.json").write_text("{")
     record = mrctl.home / "jobs" / newer / "job.json"
-    record.write_text(json.dumps({**json.loads(record.read_text()), "format": 2}))
+    record.write_text(json.dumps({**json.loads(record.read_text()), "format": 99}))
 
     assert [job["id"] for job in report(mrctl, "jobs", "list")] == [sound]
     assert "is damaged" in failed(mrctl("jobs", "show", damaged))

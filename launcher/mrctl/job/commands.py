@@ -37,11 +37,11 @@ _SYSTEM_DIRS = (
 
 
 def parse_command(role: str, text: str, shipment: Shipment) -> Command:
-    if not text.strip():
-        raise UsageError(f"--{role} is empty", next_step="name a script, or a command such as cat")
     if os.path.isfile(local_path(text, shipment.cwd)):
         text = "'" + os.path.expanduser(text).replace("'", r"'\''") + "'"  # even year=2024/m.py is a name
     tokens = tokens_of(text.strip())
+    if all(token.kind == "space" for token in tokens):
+        raise UsageError(f"--{role} is empty", next_step="name a script, or a command such as cat")
     return Command(role, tuple(_stage(role, part, shipment) for part in _pipeline_parts(role, tokens)))
 
 

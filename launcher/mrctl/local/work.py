@@ -32,6 +32,10 @@ _FIGURE = f"reporter:counter:{OWN_GROUP},".encode()
 _STATUS = b"reporter:status:"
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
 @dataclass
 class _Running:
     name: str
@@ -46,7 +50,7 @@ class LocalWork:
         self._plan = plan
         self._bundle_dir = bundle_dir
         self._client_pid = client_pid
-        self._cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+        self._cores = usable_cores()
         self._tally: Tally | None = None
         self._figures: Counter[str] = Counter()
 

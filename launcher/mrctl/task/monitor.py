@@ -22,6 +22,7 @@ MAX_COUNTERS = 10_000
 LOG_BYTES = 256 * KB
 _COUNTER = re.compile(rb"reporter:counter:([^,]*),([^,]*),([-+]?\d{1,19})\s*")
 _STATUS = b"reporter:status:"
+_LEFT_BEHIND = "waiting for a child that the script left behind"
 
 
 class Watched(Protocol):
@@ -32,6 +33,8 @@ class Watched(Protocol):
     def stop(self, failure: Failure | None = None) -> None: ...
 
     def stop_if_failed(self) -> None: ...
+
+    def outlived_s(self) -> float: ...
 
 
 class Monitor:
@@ -157,6 +160,16 @@ class Monitor:
         self.stop_all()
         self._retired.set()
 
+    def _mind_children(self, watched: Watched, timeout_s: float) -> None:
+        """A pipeline would wait for ever for a child that a script leaves behind. It may yet print."""
+        waited_s = watched.outlived_s()
+        if waited_s > 2 and self.status != _LEFT_BEHIND:
+            self.hear(_STATUS + _LEFT_BEHIND.encode())
+        if waited_s > timeout_s:
+            text = f"a script ended, and left a child that held its output open for {show_seconds(timeout_s)}"
+            next_step = "end the child, `wait` for it, or send its output elsewhere: COMMAND >/dev/null &"
+            watched.stop(Failure("limit", text, next_step=next_step))
+
     def _watch(self, timeout_s: float, memory_limit: int | None, report: bool) -> None:
         active = looked = time.monotonic()
         cpu_times: dict[int, str] = {}
@@ -166,7 +179,8 @@ class Monitor:
             running, now = list(self.running), time.monotonic()
             for watched in running:
                 watched.stop_if_failed()
-            if self.moved or not any(watched.is_script for watched in running):
+                self._mind_children(watched, timeout_s)
+            if self.moved or not any(w.is_script and not w.outlived_s() for w in running):
                 self.moved, active = False, now
             if not memory_limit and now - max(active, looked) < timeout_s / 8:
                 continue

@@ -22,14 +22,16 @@ from dataclasses import dataclass, field
 from mrctl.task.faults import Failure, TaskError
 from mrctl.task.monitor import Monitor
 from mrctl.task.plan import Command, Program, Stage
-from mrctl.task.processes import PeakGauge, all_processes, cpu_of
+from mrctl.task.processes import PeakGauge, all_processes, cpu_of, writers_of
 from mrctl.task.programs import command_line, is_success
-from mrctl.units import KB, MB
+from mrctl.units import GB, KB, MB, show_size
 
 _PIPE_BYTES = 512 * KB
 _UNREAD_BYTES = 2 * MB  # what a writer may still print after its reader has ended
 _CHUNK_BYTES = 120 * KB  # any more, and malloc maps memory for each read
 _TAIL_BYTES = 16 * KB
+_ENDLESS_STDERR_BYTES = 1 * GB  # with no data read or printed meanwhile
+_ENDLESS_LINE_BYTES = 2 * GB
 _F_SETPIPE_SZ = 1031
 
 
@@ -39,10 +41,12 @@ class _Process:
     argv: list[str]
     popen: subprocess.Popen[bytes]
     gauge: PeakGauge | None
+    outlets: tuple[int, int]  # the inodes of its stdout and stderr
     stderr: bytearray = field(default_factory=bytearray)
     killed: bool = False
     cpu: float = 0
     peak: int = 0
+    ended: float = 0
     _reaping: threading.Lock = field(default_factory=threading.Lock)
 
     def status(self, *, wait: bool = False) -> int | None:
@@ -53,6 +57,7 @@ class _Process:
                     pid, status, usage = os.wait4(self.popen.pid, 0 if wait else os.WNOHANG)
                     if pid:
                         self.cpu, self.peak = cpu_of(usage), self.gauge.peak(usage) if self.gauge else 0
+                        self.ended = time.monotonic()
                         self.popen.returncode = os.waitstatus_to_exitcode(status)
             finally:
                 self._reaping.release()
@@ -76,12 +81,15 @@ class _Process:
                     yield chunk
             yield from _chunks(stderr.fileno())
 
-    def kill(self) -> None:
-        """With its children. Those in a process group of their own are sought only if it did not end well."""
+    def kill(self, *, seek: bool = False) -> None:
+        """With its children. Those that left its process group are sought only if something is wrong."""
         status = self.status()
         self.killed = self.killed or status is None
         session = self.popen.pid
-        strays = [] if status == 0 else [usage.pid for usage in all_processes() if usage.session == session]
+        strays = []
+        if seek or status != 0:
+            strays = [usage.pid for usage in all_processes() if usage.session == session]
+            strays += writers_of(self.outlets) if self.gauge else ()
         for pid in (-session, *strays):
             with suppress(ProcessLookupError, PermissionError):
                 os.kill(pid, signal.SIGKILL)
@@ -103,6 +111,8 @@ class Pipeline:
         self._stopped_for: Failure | None = None
         self._feed_fault: BaseException | None = None
         self._wants_input = True
+        self._awaited_since: float | None = None  # its next output
+        self._only_stderr = 0  # bytes
         self.lines_fed = self.bytes_fed = self._lines_unread = 0
 
     def run(self, feed: Iterable[bytes], env: dict[str, str], cwd: str | None = None) -> Iterator[bytes]:
@@ -115,9 +125,7 @@ class Pipeline:
             for stage, argv in zip(stages, argvs):
                 stream = self._start(stage, argv, stream, env, cwd)
             self._spawn(self._feed, feed, inlet)
-            for chunk in _chunks(stream):
-                self._monitor.moved = True
-                yield chunk
+            yield from self._output(stream)
             for process in reversed(self._processes):
                 process.status(wait=True)
                 process.kill()  # children that it left behind
@@ -125,7 +133,10 @@ class Pipeline:
                 cpu, peak = sum(p.cpu for p in self._processes), sum(p.peak for p in self._processes)
                 self._monitor.charge(self._command.role, cpu, peak)
             for thread in self._threads:
-                thread.join(5)  # only a child that left its process group can hold one up
+                thread.join(0.2)
+                for process in self._processes if thread.is_alive() else ():
+                    process.kill(seek=True)
+                thread.join(5)
         finally:
             self.stop()
             self._monitor.running.remove(self)
@@ -141,11 +152,33 @@ class Pipeline:
             self._stopped_for = self._about(blamed, failure)
         self._wants_input = False
         for process in self._processes:
-            process.kill()
+            process.kill(seek=bool(failure))
+
+    def outlived_s(self) -> float:
+        """For how long only a silent child has kept its output open."""
+        since = self._awaited_since
+        if since is None or any(process.status() is None for process in self._processes):
+            return 0
+        return time.monotonic() - max(since, *(process.ended for process in self._processes))
 
     def stop_if_failed(self) -> None:
         if any(process.failed() for process in self._processes):
             self.stop()
+
+    def _output(self, stream: int) -> Iterator[bytes]:
+        unended = 0
+        self._awaited_since = time.monotonic()
+        for chunk in _chunks(stream):
+            self._monitor.moved, self._awaited_since, self._only_stderr = True, None, 0
+            unended = 0 if b"\n" in chunk else unended + len(chunk)
+            if unended > _ENDLESS_LINE_BYTES and self.is_script:
+                text = (
+                    f"the {self._command.role} printed a line of more than {show_size(_ENDLESS_LINE_BYTES)}"
+                )
+                self.stop(Failure("limit", text, next_step="look for a loop that never ends"))
+            yield chunk
+            self._awaited_since = time.monotonic()
+        self._awaited_since = None
 
     def _start(self, stage: Stage, argv: list[str], stdin: int, env: dict[str, str], cwd: str | None) -> int:
         stream, stdout = _pipe()
@@ -163,7 +196,9 @@ class Pipeline:
             os.close(stdout)
         writer = self._processes[-1] if self._processes else None
         gauge = PeakGauge(popen.pid) if self.is_script else None
-        self._processes.append(_Process(stage.label, argv, popen, gauge))
+        assert popen.stderr
+        outlets = os.fstat(stream).st_ino, os.fstat(popen.stderr.fileno()).st_ino
+        self._processes.append(_Process(stage.label, argv, popen, gauge, outlets))
         self._spawn(self._attend, self._processes[-1], stdin, writer)
         return stream
 
@@ -181,7 +216,7 @@ class Pipeline:
                         self.lines_fed += chunk.count(b"\n")
                         self.bytes_fed += len(chunk)
                     pipe.write(chunk)
-                    self._monitor.moved = True
+                    self._monitor.moved, self._only_stderr = True, 0
             except BaseException as fault:
                 self._feed_fault = fault
                 self.stop()
@@ -192,6 +227,13 @@ class Pipeline:
             self._monitor.moved = True
             process.stderr += self._monitor.hear(lines) if self.is_script else lines
             del process.stderr[:-_TAIL_BYTES]
+            self._only_stderr += len(lines)
+            if self._only_stderr > _ENDLESS_STDERR_BYTES and not self._stopped_for:
+                size = show_size(_ENDLESS_STDERR_BYTES)
+                text = (
+                    f"the {self._command.role} wrote {size} to stderr, and read and printed nothing meanwhile"
+                )
+                self.stop(Failure("limit", text, next_step="look for a loop that never ends"))
         process.status(wait=True)
         self.stop_if_failed()
         if writer is None:

@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 import re
 import resource
+import stat
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
+from glob import glob
 from typing import NamedTuple
 
 from mrctl.units import KB, MB
@@ -47,6 +49,17 @@ def from_ps() -> Iterator[Usage]:
     for pid, state, cpu, resident_kb in map(str.split, table.splitlines()):
         with suppress(OSError):
             yield Usage(os.getsid(int(pid)), int(pid), state[0] in "RDU", cpu, int(resident_kb) * KB)
+
+
+def writers_of(pipes: Collection[int]) -> list[int]:
+    """The processes that can write to the pipes with these inodes. Only Linux tells."""
+    names = {f"pipe:[{inode}]" for inode in pipes}
+    found = []
+    for link in glob("/proc/[0-9]*/fd/*"):
+        with suppress(OSError):
+            if os.readlink(link) in names and os.lstat(link).st_mode & stat.S_IWUSR:
+                found.append(int(link.split("/")[2]))
+    return found
 
 
 def cpu_seconds() -> float:
