@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from mrctl.cli import cluster, completion, fs, jobs, run, streaming, ui
+from mrctl.cli import cluster, completion, data, fs, jobs, run, streaming, ui
 from mrctl.cli.job_options import JobCommand
 from mrctl.cli.output import show_error
 from mrctl_cluster.errors import MrctlError, from_os_error
@@ -16,6 +16,7 @@ app.command(cls=JobCommand, epilog=run.EXAMPLE)(run.run)
 app.command(cls=streaming.StreamingCommand)(streaming.streaming)
 app.command(epilog=ui.EXAMPLE)(ui.ui)
 app.add_typer(cluster.app, name="cluster")
+app.add_typer(data.app, name="data")
 app.add_typer(fs.app, name="fs")
 app.add_typer(jobs.app, name="jobs")
 

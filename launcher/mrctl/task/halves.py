@@ -14,6 +14,7 @@ from mrctl.task.partition import partitioned
 from mrctl.task.pipeline import Pipeline
 from mrctl.task.plan import Command, Piece, Plan, Program, Site
 from mrctl.task.programs import command_line
+from mrctl.task.records import parse_rule
 from mrctl.task.report import publish
 from mrctl.task.sandbox import Sandbox
 from mrctl.task.shuffle import RunFolder, RunId, Sink
@@ -78,7 +79,10 @@ class Task:
         head, rest = peek(text)
         if head or not piece.start:  # an empty file has its mapper call; an empty cut of a file has none
             text = chain([head] if head else [], rest)
-            yield from self._call(self._plan.mapper, text, piece, MRCTL_INPUT_OFFSET=str(offset))
+            rule = parse_rule(piece.source.records).text
+            yield from self._call(
+                self._plan.mapper, text, piece, MRCTL_INPUT_OFFSET=str(offset), MRCTL_RECORDS=rule
+            )
 
     def _for_shuffle(self, piece: Piece) -> Iterator[bytes]:
         text = blocks(self._mapped(piece))

@@ -35,6 +35,7 @@ _POSIX_CLASSES = {
 class Rule:
     """This one finds no start: a file is one record. A start always has a byte after it."""
 
+    text = FILE  # for scripts: a delimiter with Python's escapes, an expression as Python takes it
     behind = 1  # how many bytes before a position decide it
     whole_lines = True  # every record but a file's last ends with a line end
 
@@ -48,7 +49,8 @@ class Rule:
 
 
 class _After(Rule):
-    def __init__(self, pattern: bytes, behind: int) -> None:
+    def __init__(self, text: str, pattern: bytes, behind: int) -> None:
+        self.text = text
         self._pattern = re.compile(pattern)
         self.behind = behind
 
@@ -60,6 +62,7 @@ class _MatchingLine(Rule):
     _LINE = re.compile(rb"(?:\r\n?|\n)([^\r\n]*)")
 
     def __init__(self, pattern: re.Pattern[str]) -> None:
+        self.text = f"start:{pattern.pattern}"
         self._pattern = pattern
 
     def starts(self, data: bytes, first: int) -> Iterator[int]:
@@ -76,6 +79,7 @@ class _MatchingLine(Rule):
 class _Delimited(Rule):
     def __init__(self, delimiter: bytes) -> None:
         lines = re.split(_ANY_LINE_END, delimiter)
+        self.text = "delimiter:" + b"\n".join(lines).decode("latin-1").encode("unicode_escape").decode()
         self._pattern = re.compile(_ANY_LINE_END.join(map(re.escape, lines)))
         self.behind = 4 * len(delimiter) + 2  # two of them, with CRLF for each LF
         self.whole_lines = not lines[-1]
@@ -94,9 +98,9 @@ def parse_rule(text: str) -> Rule:
     """An empty text means lines."""
     kind, colon, argument = text.partition(":")
     if text in ("", LINE):
-        return _After(rb"\r\n?|\n", 1)
+        return _After(LINE, rb"\r\n?|\n", 1)
     if text == "paragraph":
-        return _After(rb"(?:\n\n|\r\r|\n\r|[\r\n]\r\n)(?=[^\r\n])", 3)
+        return _After(text, rb"(?:\n\n|\r\r|\n\r|[\r\n]\r\n)(?=[^\r\n])", 3)
     if text == FILE:
         return Rule()
     if kind not in ("start", "delimiter"):

@@ -87,6 +87,22 @@ def set_attrs(tags: TagStore, name: str, values: Mapping[str, str], deleted: Seq
     return change(tags, name, edit, create=False)
 
 
+def removable(tags: TagStore, texts: Sequence[str], *, prefix: bool, missing_ok: bool) -> list[str]:
+    """Checks all before any goes. It reads no tag, so that a damaged one can be removed."""
+    names: dict[str, None] = {}
+    for text in texts:
+        if tags.locate(text.removesuffix("*"), prefix=True)[0] is not tags.own:
+            raise UsageError(f"only its owner can remove {text}", next_step="ask its owner")
+        if missing_ok and (prefix or text.endswith("*")) and not tags.names(text.removesuffix("*")):
+            continue
+        for name in tags.expand([text], prefix=prefix):
+            if tags.store.stat(tags.own.folder_of(name)):
+                names[name] = None
+            elif not missing_ok:
+                raise tags.missing(name)
+    return list(names)
+
+
 def moved_link(tags: TagStore, entry: Link, source: str, target: str) -> Link:
     """The link of tag `source` as tag `target` must spell it, since a bare name means its owner's."""
     if not is_tag(entry.target):

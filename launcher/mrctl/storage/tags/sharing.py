@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from mrctl.storage.parallel import map_all
 from mrctl.storage.tags.catalog import TagStore
-from mrctl.storage.tags.manifest import LOGIN
+from mrctl.storage.tags.manifest import LOGIN, SCHEME, Link, is_tag
 from mrctl.storage.webhdfs import WebHdfs
 from mrctl_cluster.errors import UsageError
 
@@ -43,6 +43,18 @@ def revoke(tags: TagStore, name: str, guests: Sequence[str]) -> None:
     left = map_all(lambda other: _guests(hdfs, tags.own.folder_of(other)), tags.own.names())
     _drop(hdfs, tags.own.blobs_dir, [k for k in keys if all("w" not in s.get(k, "") for s in left)], "--x")
     _drop(hdfs, tags.own.root, [key for key in keys if all(key not in shared for shared in left)], "---")
+
+
+def unshared_inside(tags: TagStore, name: str, guests: Sequence[str]) -> list[str]:
+    """One's own tags and the paths that it links to. Sharing a tag never opens these."""
+    found = []
+    for holder, tag in tags.resolve([name]).tags.items():
+        rights = shared_with(tags, holder)
+        if "/" not in holder and EVERYONE not in rights and set(guests) - {tags.user} - set(rights):
+            found.append(SCHEME + holder)
+        links = (entry for entry in tag.entries if isinstance(entry, Link) and not is_tag(entry.target))
+        found += (tags.show_link(holder, link) for link in links)
+    return found
 
 
 def _let_through(hdfs: WebHdfs, folder: str, keys: Sequence[str]) -> None:

@@ -1,0 +1,108 @@
+"""How `mrctl data` shows tags."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+from mrctl.cli.output import printable, say, show_json, show_table
+from mrctl.storage.parallel import map_all
+from mrctl.storage.store import Entry, Store
+from mrctl.storage.tags.catalog import TagStore
+from mrctl.storage.tags.gc import Collected
+from mrctl.storage.tags.manifest import SCHEME, Blob, is_tag
+from mrctl.units import plural, show_size
+from mrctl_cluster.errors import UsageError
+
+
+def show_listing(tags: TagStore, names: Sequence[str], *, as_json: bool) -> None:
+    def summary(name: str) -> dict[str, Any] | None:
+        with suppress(UsageError):  # removed since it was listed
+            return {key: value for key, value in tags.describe(name).items() if key != "entries"}
+        return None
+
+    found = [each for each in map_all(summary, names) if each]
+    if as_json:
+        show_json(found)
+        return
+    rows = [
+        (
+            f"{tag['blobs']:,}",
+            show_size(tag["size"]),
+            _local_time(tag),
+            tag["name"] + (" (has a broken link)" if tag["broken"] else ""),
+        )
+        for tag in found
+    ]
+    show_table([("BLOBS", "SIZE", "CHANGED", "TAG"), *rows], right=[0, 1])
+
+
+def show_tags(tags: TagStore, names: Sequence[str], *, as_json: bool) -> None:
+    found = map_all(tags.describe, names)
+    if as_json:
+        show_json(found)
+        return
+    for tag in found:
+        if tag is not found[0]:
+            print()
+        unpacked = f" ({show_size(tag['unpacked'])} unpacked)" if tag["unpacked"] else ""
+        links = [entry["link"] for entry in tag["entries"] if "link" in entry]
+        show_table(
+            [
+                ("tag", tag["name"]),
+                ("changed", f"{_local_time(tag)}, version {tag['version']}"),
+                ("blobs", f"{tag['blobs']:,}"),
+                ("size", show_size(tag["size"]) + unpacked),
+                ("records", tag["records"] or "line"),
+                *(("link", link) for link in links),
+                *(("broken", link) for link in tag["broken"]),
+                *(("attribute", f"{key}={value}") for key, value in tag["attrs"].items()),
+            ]
+        )
+
+
+def show_tree(tags: TagStore, names: Sequence[str]) -> None:
+    found = tags.resolve(names)
+    broken, shown = {target for _, target in found.broken}, set()
+    pending: list[tuple[int, str]] = [(0, SCHEME + name) for name in reversed(names)]
+    while pending:
+        depth, text = pending.pop()
+        mark = " (missing)" if text in broken else " (see above)" if text in shown else ""
+        print(printable("  " * depth + text + mark))
+        if is_tag(text) and not mark and (tag := found.tags.get(name := text.removeprefix(SCHEME))):
+            shown.add(text)
+            pending += [
+                (depth + 1, _blob_text(entry) if isinstance(entry, Blob) else tags.show_link(name, entry))
+                for entry in reversed(tag.entries)
+            ]
+
+
+def show_collected(store: Store, collected: Collected, *, dry_run: bool, as_json: bool) -> None:
+    if as_json:
+        groups = collected._asdict().items()
+        show_json(
+            {key: [{"path": store.show(e.path), "size": e.size} for e in found] for key, found in groups}
+        )
+        return
+    if dry_run:
+        show_table([[store.show(entry.path)] for entry in collected.removed])
+    say(f"{'would remove' if dry_run else 'removed'} {_amount(collected.removed)}")
+    if collected.young:
+        say(f"sparing {_amount(collected.young)} within the grace period; --grace 0 takes such blobs too")
+    if collected.held:
+        say(f"sparing {_amount(collected.held)} that a job or another command is using")
+
+
+def _amount(blobs: Sequence[Entry]) -> str:
+    return f"{plural(len(blobs), 'blob')} ({show_size(sum(blob.size for blob in blobs))})"
+
+
+def _blob_text(blob: Blob) -> str:
+    return f"{blob.name}{f' from byte {blob.origin:,}' if blob.origin else ''} ({show_size(blob.size)})"
+
+
+def _local_time(tag: dict[str, Any]) -> str:
+    return time.strftime(
+        "%Y-%m-%d %H:%M", time.localtime(datetime.fromisoformat(tag["modified"]).timestamp())
+    )

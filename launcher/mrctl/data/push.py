@@ -1,0 +1,104 @@
+"""Adds data to a tag. The tag changes once, when all of it has arrived."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+from typing import NamedTuple
+
+from mrctl.data.batch import Packing, new_batch
+from mrctl.data.choosing import Choice, choose
+from mrctl.job.engine import Engine, Watcher
+from mrctl.job.inputs import tag_sources
+from mrctl.job.scratch import Scratch
+from mrctl.storage.tags.catalog import holding
+from mrctl.storage.tags.edits import added, change, moved_link
+from mrctl.storage.tags.manifest import Blob, Link, Tag
+from mrctl.task.records import LINE, parse_rule
+from mrctl_cluster.errors import UsageError
+
+
+class Pushed(NamedTuple):
+    tag: Tag
+    files: int
+    read: int  # bytes
+    blobs: list[Blob]
+
+
+def push(
+    engine: Engine,
+    name: str,
+    choice: Choice,
+    packing: Packing,
+    watcher: Watcher,
+    *,
+    records: str | None = None,
+    replace: bool = False,
+    update: bool = False,
+) -> Pushed:
+    """`replace` drops all that the tag held, and `update` the files of the same names."""
+    if replace and update:
+        raise UsageError("--replace and --update contradict each other", next_step="keep one of them")
+    if packing.replicas and not engine.cluster:
+        raise UsageError("only a cluster keeps replicas", next_step="leave out --replicas")
+    parse_rule(records or "")
+    shelf, before = engine.tags.writable(name)
+    with Scratch() as scratch:
+        found, notes = choose(choice, engine, scratch)
+        for note in notes:
+            watcher.say(f"note: {note}")
+        rules = (records or source.records or before.records for source in found)
+        sources = [
+            source._replace(records="" if rule == LINE else rule)
+            for source, rule in zip(found, rules, strict=True)
+        ]
+        size = sum(source.size for source in sources)
+        with new_batch(shelf, sources, packing, engine.store, _progress(watcher, size)) as blobs:
+            names = {blob.name for blob in blobs} if update else set()
+
+            def edit(tag: Tag) -> Tag:
+                kept = tuple(e for e in tag.entries if not (isinstance(e, Blob) and e.name in names))
+                rule = blobs[-1].records if records else tag.records or blobs[-1].records
+                return added(tag._replace(entries=kept, records=rule), blobs, replace=replace)
+
+            return Pushed(change(engine.tags, name, edit), len(sources), size, blobs)
+
+
+def copy_tag(engine: Engine, source: str, target: str, watcher: Watcher, *, overwrite: bool) -> Tag:
+    """Two tags of one owner share their blobs.
+
+    Between owners the blobs are copied. Nobody can see another user's tags, so this is what keeps one
+    user's `gc` from ever touching what another's tag lists.
+    """
+    tags = engine.tags
+    source, target = tags.canonical(source), tags.canonical(target)
+
+    def check(tag: Tag) -> None:
+        if tag.entries and not overwrite:
+            raise UsageError(f"tag {target} already exists", next_step="pass --overwrite to replace its list")
+
+    shelf, before = tags.writable(target)
+    check(before)
+    with holding() as holds, ExitStack() as stack:
+        found = tags.hold([source], holds, follow=False)
+        original, copies = found.tags[source], {blob: blob for blob in found.blobs}
+        if copies and shelf is not tags.locate(source)[0]:
+            files = list(tag_sources(found, in_hdfs=True))
+            progress = _progress(watcher, sum(file.size for file in files))
+            made = stack.enter_context(new_batch(shelf, files, Packing(compress=False), tags.store, progress))
+            copies = {old: old._replace(path=new.path) for old, new in zip(found.blobs, made, strict=True)}
+        entries: list[Blob | Link] = [
+            copies[entry] if isinstance(entry, Blob) else moved_link(tags, entry, source, target)
+            for entry in original.entries
+        ]
+
+        def edit(tag: Tag) -> Tag:
+            check(tag)
+            return added(tag._replace(records=original.records), entries, replace=True)
+
+        return change(tags, target, edit)
+
+
+def _progress(watcher: Watcher, total: int) -> Callable[[int], None]:
+    return partial(watcher.add_bytes, "store", total=total)
