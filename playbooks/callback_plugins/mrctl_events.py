@@ -42,6 +42,8 @@ class CallbackModule(CallbackBase):
     CALLBACK_NAME = "mrctl_events"
     CALLBACK_NEEDS_ENABLED = True
 
+    _unannounced = None
+
     def _send(self, event, **fields):
         try:
             with open(int(os.environ["MRCTL_EVENTS_FD"]), "w", closefd=False) as stream:
@@ -64,7 +66,12 @@ class CallbackModule(CallbackBase):
             )
 
     def v2_playbook_on_play_start(self, play):
-        self._send("play", name=play.get_name())
+        self._unannounced = play.get_name()
+
+    def v2_playbook_on_task_start(self, task, is_conditional):
+        if self._unannounced:  # a play without hosts is no stage
+            self._send("play", name=self._unannounced)
+            self._unannounced = None
 
     def v2_runner_on_ok(self, result):
         found = result.result

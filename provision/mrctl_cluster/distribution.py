@@ -9,7 +9,7 @@ import shutil
 import tarfile
 import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,13 +36,6 @@ class Distribution:
     def variables(self) -> dict[str, str]:
         return {"hadoop_archive": str(self.path), "hadoop_archive_sha256": self.sha256}
 
-    @property
-    def streaming_jar(self) -> str:
-        """Its path within the distribution."""
-        with tarfile.open(self.path) as archive:
-            paths = (entry.name.partition("/")[2] for entry in archive)
-            return next(path for path in paths if path.startswith(f"{TOOLS}/hadoop-streaming-"))
-
 
 def pinned_jars() -> list[Jar]:
     return [Jar(*line.split()) for line in PINS.read_text().splitlines()]
@@ -60,16 +53,12 @@ def build() -> Distribution:
     downloads.mkdir(exist_ok=True)
     with ThreadPoolExecutor(8) as pool:  # the first failure cancels what has not begun
         jars = list(pool.map(lambda jar: repository.fetch(jar, downloads), pinned_jars()))
-    return pack(_files(jars), _folder())
-
-
-def pack(files: Iterable[tuple[str, bytes]], folder: Path) -> Distribution:
-    with tempfile.TemporaryDirectory(dir=folder) as drafts:
+    with tempfile.TemporaryDirectory(dir=_folder()) as drafts:
         draft = Path(drafts, "hadoop.tar")
         with tarfile.open(draft, "w", format=tarfile.GNU_FORMAT) as archive:
-            _fill(archive, files)
+            _fill(archive, jars)
         sha256 = sha256_of(draft)
-        return Distribution(draft.replace(folder / f"{sha256}.tar"), sha256)
+        return Distribution(draft.replace(_folder() / f"{sha256}.tar"), sha256)
 
 
 def keep(hadoop: Distribution) -> Path:
@@ -80,6 +69,11 @@ def keep(hadoop: Distribution) -> Path:
         shutil.copyfile(hadoop.path, draft := path.with_suffix(f".{os.getpid()}"))
         draft.replace(path)
     return path
+
+
+def drop(path: Path) -> None:
+    if path.parent == state_dir() / "archives":  # a record that was copied here names someone else's
+        path.unlink(missing_ok=True)
 
 
 def kept(path: Path) -> Distribution:
@@ -98,9 +92,9 @@ def _folder() -> Path:
     return folder
 
 
-def _fill(archive: tarfile.TarFile, files: Iterable[tuple[str, bytes]]) -> None:
+def _fill(archive: tarfile.TarFile, jars: list[Path]) -> None:
     folders: set[Path] = set()
-    for name, content in files:
+    for name, content in _files(jars):
         path = Path(f"hadoop-{VERSION}", name)
         for folder in sorted(set(path.parents[:-1]) - folders):  # else their modes would follow root's umask
             entry = tarfile.TarInfo(str(folder))

@@ -32,15 +32,12 @@ class Provisioned:
 
 
 @contextmanager
-def claimed(ansible: Ansible, hosts: Hosts) -> Iterator[SshTarget]:
-    """Lock the gateway of hosts that this machine may have no record of, and give the way to it."""
+def claimed(ansible: Ansible, hosts: Hosts) -> Iterator[list[Node]]:
+    """Lock the gateway of hosts that this machine may have no record of."""
     with _drafted(ansible, hosts) as drafted:
-        located = drafted.run("locate.yml", {}).or_raise().report
-        if not located:  # no master; the checks know how to say so
-            drafted.run("preflight.yml", {}).or_raise()
-    gateway = SshTarget("localhost", local=True) if located["local"] else ssh_target(located["ssh"])
-    with lock.on_gateway(hosts.name, gateway, accept_new_host_keys=ansible.accept_new_host_keys):
-        yield gateway
+        nodes = _locate(drafted)
+    with lock.on_gateway(hosts.name, _gateway(nodes), accept_new_host_keys=ansible.accept_new_host_keys):
+        yield nodes
 
 
 def provision(
@@ -49,42 +46,45 @@ def provision(
     variables: Mapping[str, object] | None = None,
     *,
     hadoop: Distribution | None = None,
-    gateway: SshTarget | None = None,
+    nodes: list[Node] | None = None,
     playbook: str = "site.yml",
 ) -> Provisioned:
     """Run the playbook and save the record; it does not become the current one. The caller has the lock."""
     earlier = registry.find(hosts.name)
     with _drafted(ansible, hosts) as drafted:
+        nodes = nodes or _locate(drafted)
         variables = {**_identity(drafted, earlier), **(variables or {})}
-        hadoop = hadoop or _usual_hadoop(drafted, earlier, variables)
+        hadoop = hadoop or _hadoop_at_hand(earlier) or _download(drafted, variables)
         outcome = drafted.run(playbook, {**variables, **hadoop.variables})
     report = outcome.report
     if "cluster" in report:  # also after a failure, so that `destroy` can remove half a cluster
         sources.write(hosts)
-        if gateway is None:
-            gateway = earlier.gateway if earlier and earlier.gateway.local else ssh_target(report["ssh"])
+        hostnames = {member["host"]: member["name"] for member in report["members"]}
         cluster = Cluster(
             name=hosts.name,
-            gateway=gateway,
-            nodes=_nodes(report, earlier, gateway),
+            gateway=_gateway(nodes),
+            nodes=tuple(
+                replace(node, hostname=hostnames[node.name]) for node in nodes if node.name in hostnames
+            ),
             inventory=str(hosts.inventory),
             source=hosts.source,
             hadoop_archive=str(distribution.keep(hadoop)) if hadoop.given else None,
-            streaming_jar=f"{report['hadoop_home']}/{hadoop.streaming_jar}",
+            streaming_jar=report.get("streaming_jar") or (earlier.streaming_jar if earlier else ""),
             **report["cluster"],
         )
         registry.save(cluster)
+        _drop_unused_archive(earlier)
     outcome.or_raise()
     return Provisioned(registry.load(hosts.name), len(outcome.changes), outcome.tasks, report)
 
 
 def preview(ansible: Ansible, hosts: Hosts, hadoop: Distribution | None) -> list[Change]:
-    """What `up` would change."""
+    """What `up` would change. Nothing is downloaded for that."""
     earlier = registry.find(hosts.name)
+    hadoop = hadoop or _hadoop_at_hand(earlier)
     with _drafted(ansible, hosts) as drafted:
-        variables = _identity(drafted, earlier)
-        hadoop = hadoop or _usual_hadoop(drafted, earlier, variables)
-        return drafted.run("site.yml", {**variables, **hadoop.variables}, check=True).or_raise().changes
+        variables = {**_identity(drafted, earlier), **(hadoop.variables if hadoop else {})}
+        return drafted.run("site.yml", variables, check=True).or_raise().changes
 
 
 def destroy(ansible: Ansible, cluster: Cluster) -> list[str]:
@@ -102,10 +102,7 @@ def forget(cluster: Cluster) -> None:
     registry.forget(cluster.name)
     if cluster.source != "inventory":
         sources.discard(cluster.name)
-    if cluster.hadoop_archive and all(
-        other.hadoop_archive != cluster.hadoop_archive for other in registry.readable()
-    ):
-        Path(cluster.hadoop_archive).unlink(missing_ok=True)
+    _drop_unused_archive(cluster)
 
 
 def ssh_target(options: dict[str, Any]) -> SshTarget:
@@ -138,17 +135,20 @@ def _drafted(ansible: Ansible, hosts: Hosts) -> Iterator[Ansible]:
         yield replace(ansible, inventory=draft)
 
 
-def _nodes(report: dict[str, Any], earlier: Cluster | None, gateway: SshTarget) -> tuple[Node, ...]:
-    """A host that did not answer keeps its entry."""
-    nodes = {
-        node.name: node
-        for node in (earlier.nodes if earlier else ())
-        if node.name in report.get("absent", ())
-    }
-    for node in report.get("nodes", ()):
-        ssh = gateway if gateway.local and len(report["nodes"]) == 1 else ssh_target(node["ssh"])
-        nodes[node["name"]] = Node(node["name"], node["hostname"], tuple(node["groups"]), ssh)
-    return tuple(nodes[name] for name in sorted(nodes))
+def _locate(ansible: Ansible) -> list[Node]:
+    """Their names in Hadoop are not known yet."""
+    logins = ansible.run("locate.yml", {}).or_raise().report.get("logins", [])
+    if not any("master" in login["groups"] for login in logins):
+        ansible.run("preflight.yml", {}).or_raise()  # it knows how to say so
+    here = SshTarget("localhost", local=True)
+    return [
+        Node(login["host"], "", tuple(login["groups"]), here if login["local"] else ssh_target(login["ssh"]))
+        for login in sorted(logins, key=lambda login: login["host"])
+    ]
+
+
+def _gateway(nodes: list[Node]) -> SshTarget:
+    return next(node.ssh for group in ("gateway", "master") for node in nodes if group in node.groups)
 
 
 def _identity(ansible: Ansible, earlier: Cluster | None) -> dict[str, object]:
@@ -157,14 +157,23 @@ def _identity(ansible: Ansible, earlier: Cluster | None) -> dict[str, object]:
         return {}
     if not earlier.cluster_id:
         raise sources.not_ours(earlier)
-    return {"hadoop_cluster_id": earlier.cluster_id}
+    never_installed = not earlier.streaming_jar  # so its hosts may not carry its id, and hold no data
+    return {} if never_installed else {"hadoop_cluster_id": earlier.cluster_id}
 
 
-def _usual_hadoop(ansible: Ansible, earlier: Cluster | None, variables: Mapping[str, object]) -> Distribution:
+def _drop_unused_archive(earlier: Cluster | None) -> None:
+    in_use = {cluster.hadoop_archive for cluster in registry.readable()}
+    if earlier and earlier.hadoop_archive and earlier.hadoop_archive not in in_use:
+        distribution.drop(Path(earlier.hadoop_archive))
+
+
+def _hadoop_at_hand(earlier: Cluster | None) -> Distribution | None:
     if earlier and earlier.hadoop_archive:
         return distribution.kept(Path(earlier.hadoop_archive))
-    if hadoop := distribution.cached():
-        return hadoop
+    return distribution.cached()
+
+
+def _download(ansible: Ansible, variables: Mapping[str, object]) -> Distribution:
     ansible.run("preflight.yml", variables).or_raise()  # a mistake should not cost a download first
     ansible.on_stage(f"Download Hadoop {distribution.VERSION}")
     return distribution.build()

@@ -132,7 +132,7 @@ class Ansible:
         outcome, stage = Outcome(), ""
         for event in map(json.loads, events):
             match event.pop("event"):
-                case "play" if not outcome.failures:  # after one, Ansible only names the plays that remain
+                case "play":
                     self.on_stage(stage := event["name"])
                 case "warning":
                     self.on_warning(event["text"])

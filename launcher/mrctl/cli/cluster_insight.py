@@ -12,7 +12,7 @@ from typer.core import TyperCommand
 
 from mrctl.cli.options import AcceptKeysFlag, ClusterOption, JsonFlag
 from mrctl.cli.output import printable, say, show_json, show_table
-from mrctl.cli.provisioning import AskSudoFlag, _ask_sudo_password
+from mrctl.cli.provisioning import AskSudoFlag, ask_sudo_password
 from mrctl.units import plural
 from mrctl_cluster.errors import MrctlError, UnreachableError, UsageError
 
@@ -79,7 +79,7 @@ def logs(
     request = service_logs.Request(
         lines=lines,
         follow=follow,
-        sudo_password=_ask_sudo_password() if ask_sudo else None,
+        sudo_password=ask_sudo_password() if ask_sudo else None,
         ssh_options=node_shell.key_options(accept_new_host_keys),
     )
     several, failed = sum(map(len, chosen.values())) > 1, 0

@@ -39,7 +39,7 @@ def ansible_on(hosts: "Hosts", *, verbose: bool, ask_sudo: bool, accept_new_host
     return Ansible(
         name=hosts.name,
         inventory=hosts.inventory,
-        sudo_password=_ask_sudo_password() if ask_sudo else None,
+        sudo_password=ask_sudo_password() if ask_sudo else None,
         on_stage=_stage_printer(),
         on_warning=cache(lambda text: say(f"warning: {text}")),  # once, however many hosts give it
         verbose=verbose,
@@ -47,7 +47,7 @@ def ansible_on(hosts: "Hosts", *, verbose: bool, ask_sudo: bool, accept_new_host
     )
 
 
-def _ask_sudo_password() -> str:
+def ask_sudo_password() -> str:
     from mrctl.cli.connect import terminal_prompts
 
     ask = terminal_prompts(False).ask_secret

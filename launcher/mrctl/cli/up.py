@@ -128,8 +128,8 @@ def up(
             if hosts.source == "vagrant":
                 ansible.on_stage("Start the machines with Vagrant")
                 vagrant.start(hosts.name, nodes, provider, verbose=verbose)
-            with lifecycle.claimed(ansible, hosts) as target:
-                built = lifecycle.provision(ansible, hosts, hadoop=hadoop, gateway=target)
+            with lifecycle.claimed(ansible, hosts) as located:
+                built = lifecycle.provision(ansible, hosts, hadoop=hadoop, nodes=located)
                 ansible.on_stage("Run a smoke job")
                 with open_session(hosts.name, accept_new_host_keys) as session:
                     run_smoke_job(session, built.report["quick_jvm_options"])
