@@ -1,6 +1,7 @@
 """Jars of the usual kinds, on the lab's cluster."""
 
 import gzip
+import re
 
 import pytest
 
@@ -158,3 +159,17 @@ def test_a_dry_run_checks_the_jar(on_cluster, make_jar, tmp_path):
         ("jobs.jar",): "did you mean job.jar?",
     }.items():
         assert expected in failed(on_cluster(*job, *args), 2)
+
+
+def test_a_tag_is_read_and_written(on_cluster, room, make_jar, tmp_path):
+    make_jar("count.jar", "Count")
+    write(tmp_path, {"one.txt": "a FILE\n", "two.txt": "a\n"})
+    tag = f"tag://{room.name}"
+    ok(on_cluster("data", "push", tag, "one.txt", "two.txt"))
+
+    ok(on_cluster("run", "--jar", "count.jar", "--input", tag, tag, "--output", f"{tag}:out"))
+
+    assert re.fullmatch(
+        rb"\S*one.txt\t1\n", ok(on_cluster("data", "cat", f"{tag}:out")).replace(b"a\t2\n", b"", 1)
+    )
+    ok(on_cluster("data", "rm", tag, f"{tag}:out"))

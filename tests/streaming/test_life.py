@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from mrctl_cluster import registry
-from tests.jobs.support import eventually, failed, ok, report, write
+from tests.jobs.support import at_the_gate, eventually, failed, ok, report, write
 
 
 @pytest.fixture
@@ -133,10 +133,32 @@ def test_a_large_job_with_a_comma_in_its_input_runs_in_containers(on_cluster, ro
 
 
 def test_ctrl_c_kills_the_job_and_leaves_nothing(on_cluster, room, job):
-    with on_cluster.start(*job, "-mapper", "sleep 600") as process:
-        eventually(lambda: process.poll() is not None or len(room.names()) == 2)
+    mapper = "bash -c 'echo reporter:status:at the gate >&2; sleep 600'"
+    with on_cluster.start(*job, "-mapper", mapper) as process:
+        at_the_gate(on_cluster, room.name)
         process.send_signal(signal.SIGINT)
         _, said = process.communicate()
 
     assert (process.returncode, room.names()) == (130, ["in put"]), said
     assert report(on_cluster, "jobs", "show", room.name)["state"] == "killed"
+
+
+def test_a_job_that_leaves_no_room_for_its_tasks_is_refused(on_cluster, job):
+    message = failed(on_cluster(*job, "-mapper", "cat", "-D", "mapred.job.map.memory.mb=900000"))
+
+    assert "can never be scheduled" in message
+    assert "lower -D mapreduce.map.memory.mb" in message
+
+
+def test_tags_are_read_and_written(on_cluster, room, tmp_path):
+    write(tmp_path, {"one": "b\n", "two, 2": "a\n"})
+    room.put({"three": b"c\n"})
+    tag = f"tag://{room.name}"
+    ok(on_cluster("data", "push", tag, "one", "two, 2"))
+    job = ("streaming", "-mapper", "cat", "-input", f"{tag},{room.name}/three", "-output", f"{tag}:out")
+
+    ok(on_cluster(*job))
+
+    assert ok(on_cluster("data", "cat", f"{tag}:out")) == b"a\t\nb\t\nc\t\n"
+    assert "already exists" in failed(on_cluster(*job), 2)
+    ok(on_cluster("data", "rm", tag, f"{tag}:out"))

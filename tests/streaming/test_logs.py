@@ -1,4 +1,7 @@
+import pytest
+
 from mrctl.streaming.logs import without_noise
+from mrctl.streaming.observer import own_status
 
 SCRIPTS = 'Exception in thread "main" java.lang.Error\n\tat Mine.main(Mine.java:3)\n\nWARNING: my own\n'
 # From the second master of a job in uber mode on Hadoop 3.5.0, shortened.
@@ -12,3 +15,17 @@ Error while trying to clean up previous job's temporary filesorg.apache.hadoop.s
 
 def test_only_the_scripts_own_stderr_is_shown():
     assert without_noise(SCRIPTS + MASTERS) == SCRIPTS
+
+
+@pytest.mark.parametrize(
+    ("status", "own"),
+    [
+        ("loading the map > map", "loading the map"),
+        ("a > b > reduce", "a > b"),
+        ("reduce > copy task(attempt_1_0001_m_000000_0 succeeded at 0.1 MB/s)", ""),
+        ("Records R/W=5/1 > sort", ""),
+        ("map", ""),
+    ],
+)
+def test_a_status_loses_what_hadoop_adds(status, own):
+    assert own_status(status) == own

@@ -40,9 +40,9 @@ def tag_of(job_id: str) -> str:
 
 
 class Yarn:
-    def __init__(self, access: Access) -> None:
+    def __init__(self, access: Access, http: Http | None = None) -> None:
         self._access = access
-        self._http = Http(timeout_s=20)
+        self._http = http or Http(timeout_s=20)
 
     def nodes(self) -> list[Json]:
         """Those that take work."""
