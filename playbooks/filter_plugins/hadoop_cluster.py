@@ -287,5 +287,6 @@ class FilterModule:
         return {
             "hadoop_networks": networks,
             "hadoop_first_failure": first_failure,
+            "hadoop_is_silence": lambda failure: bool(SILENCE.match(failure)),
             "hadoop_describe_cluster": describe_cluster,
         }

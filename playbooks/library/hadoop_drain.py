@@ -20,7 +20,7 @@ author: mrctl
 options:
   leaving: {description: The names of the workers that go., type: list, elements: str, required: true}
   staying: {description: The names of the others., type: list, elements: str, required: true}
-  fewer_copies: {description: Go on if files ask for more copies than workers stay., type: bool, default: false}
+  fewer_copies: {description: Go on if files ask for more copies than can stay., type: bool, default: false}
   lose_data: {description: Go on if a dead worker takes blocks with it., type: bool, default: false}
   job_wait_s: {description: How long the jobs on these workers may take to end., type: int, default: 3600}
   stall_s: {description: Give up if no block has been copied for this long., type: int, default: 900}
@@ -45,7 +45,7 @@ def refusal(params, namenode, working):
     if lost.count and not params["lose_data"]:
         return (
             f"without {', '.join(sorted(dead))}, no running worker has all blocks of {lost}\n"
-            "bring it back and run `mrctl cluster start`; to give those files up, set operations_lose_data=true"
+            "bring it back and run `mrctl cluster start`; to give them up, set operations_lose_data=true"
         )
     if thinner.count and not params["fewer_copies"]:
         return (
@@ -97,6 +97,8 @@ def set_excluded(module, names):
 
 def drain(module):
     params, namenode = module.params, web_address("namenode")
+    if "dfs.hosts.exclude" not in settings():
+        module.fail_json(msg="the cluster has no list of workers that leave yet\nrun `mrctl cluster up` once")
     working = working_datanodes(namenode)
     if problem := refusal(params, namenode, working):
         module.fail_json(msg=problem)
@@ -112,9 +114,10 @@ def drain(module):
         set_excluded(module, others)
         module.fail_json(
             msg=f"the other workers have not taken the blocks of {stuck}, so nothing was removed\n"
-            "see whether their disks are full with `mrctl cluster doctor`, and whether a program keeps those files open"
+            "see whether their disks are full with `mrctl cluster doctor`, "
+            "and whether a program keeps those files open"
         )
-    # A worker that died meanwhile has dropped out of the list of copies, which proves nothing about its blocks.
+    # A worker that died meanwhile has dropped out of the lists of copies, without handing its blocks over.
     if problem := refusal(params, namenode, working := working_datanodes(namenode)):
         module.fail_json(msg=problem)
     deadline = time.monotonic() + params["job_wait_s"]

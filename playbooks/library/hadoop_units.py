@@ -5,8 +5,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible.module_utils.hadoop_http import call, namenode_info, wait_for
-from ansible.module_utils.hadoop_site import HOME, node_name, open_url, settings, web_address
+from ansible.module_utils.hadoop_http import call, namenode_info, open_url, wait_for
+from ansible.module_utils.hadoop_site import HOME, node_name, settings, web_address
 
 DOCUMENTATION = """
 module: hadoop_units

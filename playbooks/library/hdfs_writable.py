@@ -1,4 +1,4 @@
-"""A NameNode starts in safe mode, and stays there for good if some blocks have no copy on a running worker."""
+"""A NameNode starts in safe mode, and stays there for good if some blocks are on no running worker."""
 
 import json
 import re

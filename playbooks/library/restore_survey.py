@@ -7,7 +7,8 @@ import re
 from pathlib import Path
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible.module_utils.hadoop_site import open_url, settings, web_address
+from ansible.module_utils.hadoop_http import open_url
+from ansible.module_utils.hadoop_site import settings, web_address
 from ansible.module_utils.namenode_archive import IMAGE_NAME
 
 DOCUMENTATION = """

@@ -1,4 +1,4 @@
-"""The framing of the NameNode's edit log: a header, then operations that each carry a number and a checksum."""
+"""The framing of the NameNode's edit log: a header, then operations with a number and a checksum."""
 
 import re
 import struct

@@ -9,11 +9,15 @@ CSRF_HEADERS = {"Proxy-Hadoop-Client": "mrctl"}
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
-def call(address, path, method="GET"):
+def open_url(address, path, method="GET", timeout_s=30):
     request = urllib.request.Request(
         f"http://{address}{path}", method=method, headers={"Accept": "application/json", **CSRF_HEADERS}
     )
-    with _DIRECT.open(request, timeout=30) as reply:
+    return _DIRECT.open(request, timeout=timeout_s)
+
+
+def call(address, path, method="GET"):
+    with open_url(address, path, method) as reply:
         return json.loads(reply.read() or "{}")
 
 

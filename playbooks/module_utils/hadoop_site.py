@@ -1,10 +1,8 @@
-"""The settings of the node that a module runs on. They are what its services use, whatever the inventory says."""
+"""The settings of the node that a module runs on: what its services use, whatever the inventory says."""
 
 import functools
 from pathlib import Path
 from xml.etree import ElementTree
-
-from ansible.module_utils.hadoop_http import _DIRECT
 
 HOME = Path("/etc/hadoop")
 _WEB_ADDRESSES = {
@@ -37,10 +35,6 @@ def web_address(service):
         return settings()[_WEB_ADDRESSES[service]]
     port = settings().get(*_WORKER_WEB_ADDRESSES[service]).rpartition(":")[2]
     return f"{node_name()}:{port}"
-
-
-def open_url(address, path, timeout_s=30):
-    return _DIRECT.open(f"http://{address}{path}", timeout=timeout_s)
 
 
 def admin(module, account, *argv):

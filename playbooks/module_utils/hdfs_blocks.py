@@ -6,8 +6,7 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from ansible.module_utils.hadoop_http import namenode_info
-from ansible.module_utils.hadoop_site import open_url
+from ansible.module_utils.hadoop_http import namenode_info, open_url
 
 _QUERY = "/fsck?ugi=hdfs&path=/&files=1&blocks=1&replicadetails=1&openforwrite=1&includeSnapshots=true"
 _FILE = re.compile(

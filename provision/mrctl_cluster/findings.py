@@ -93,7 +93,7 @@ def _for(cluster: Cluster, fix: str) -> str:
 
 def _unchecked(evidence: Evidence) -> Iterator[str]:
     if not evidence.surveys:
-        yield "the interpreters and the master's disk: mrctl has no logins on the hosts of an attached cluster"
+        yield "the interpreters and the master's disk: mrctl has no logins on an attached cluster"
     for host, survey in evidence.surveys.items():
         if survey.failure:
             yield f"the interpreters and disks of {host}: {survey.failure}"
@@ -120,7 +120,7 @@ def _services(evidence: Evidence) -> Iterator[tuple[str, str]]:
     age_s = time.time() - state.get("LastCheckpointTime", 0) / 1000
     if state.get("TransactionsSinceLastCheckpoint", 0) > 1000 and age_s > _CHECKPOINT_LIMIT_S:
         yield (
-            f"the NameNode's last checkpoint is {age_s // 3600:.0f} hours old, so its next start will be slow",
+            f"the NameNode's checkpoint is {age_s // 3600:.0f} hours old, so its next start will be slow",
             "see `mrctl cluster logs secondarynamenode`",
         )
 
@@ -134,7 +134,8 @@ def _worker(evidence: Evidence, host: str) -> Iterator[tuple[str, str]]:
     if known and evidence.datanodes.get(host, {}).get("adminState", "In Service").startswith("Decommission"):
         yield (
             f"the removal of {host} has begun, and has not been finished",
-            f"finish it with `mrctl cluster remove-node {host}`, or call it off with `mrctl cluster add-node {host}`",
+            f"finish it with `mrctl cluster remove-node {host}`, "
+            f"or call it off with `mrctl cluster add-node {host}`",
         )
         return
     if _OFF.search(survey.failure) and host not in evidence.clocks:
@@ -163,7 +164,7 @@ def _safe_mode(evidence: Evidence) -> Iterator[tuple[str, str]]:
     elif reason:
         yield (
             f"HDFS takes no writes. {reason}",
-            f"run `mrctl cluster start`, and switch on all workers; if some blocks are gone for good, run {leave}",
+            f"run `mrctl cluster start` with all workers on; if blocks are gone for good, run {leave}",
         )
 
 
@@ -182,7 +183,8 @@ def _blocks(evidence: Evidence) -> Iterator[tuple[str, str]]:
         yield (
             f"{thin} block(s) have fewer copies than their files ask for",
             "HDFS copies them by itself if there are enough workers; if the number stays, run "
-            f"`mrctl cluster add-node HOST`, or ask for fewer: `{_AS_HDFS} dfs -setrep {min(count, 3) or 1} /`",
+            "`mrctl cluster add-node HOST`, "
+            f"or ask for fewer: `{_AS_HDFS} dfs -setrep {min(count, 3) or 1} /`",
         )
 
 
@@ -212,9 +214,9 @@ def _disks(evidence: Evidence) -> Iterator[tuple[str, str]]:
 
 
 def _clocks(evidence: Evidence) -> Iterator[tuple[str, str]]:
-    """Each is held against the middle one. This machine's has a vote, which decides between two hosts."""
+    """Each is held against the middle one. This machine's breaks a tie."""
     clocks = sorted(evidence.clocks.values())
-    vote = statistics.median_low([0, *(clock.least_s for clock in clocks)])
+    vote = statistics.median([*(clock.least_s for clock in clocks), *([] if len(clocks) % 2 else [0])])
     usual = min(clocks, key=lambda clock: abs(clock.least_s - vote))
     for host, clock in sorted(evidence.clocks.items()):
         ahead_s, behind_s = clock.least_s - usual.most_s, usual.least_s - clock.most_s

@@ -56,7 +56,12 @@ def examine(cluster: Cluster, http: Http) -> Health:
                 setattr(worker, part, "unknown")
             elif name in cluster.workers and (state := getattr(worker, part)) != "up":
                 health.problems.append(f"the {part} on {name} is {state}")
-    health.workers = dict(sorted(health.workers.items()))
+    # The masters remember a worker for a while after its removal.
+    health.workers = {
+        name: worker
+        for name, worker in sorted(health.workers.items())
+        if name in (cluster.workers or [name]) or "up" in (worker.datanode, worker.nodemanager)
+    }
     return health
 
 

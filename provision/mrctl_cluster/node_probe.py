@@ -18,7 +18,8 @@ version java -version & version python3 -V & version perl -e 'printf "%vd", $^V'
 version ruby -v & version gawk --version & version Rscript --version & version node -v &
 version gcc -dumpfullversion &
 for unit in /etc/systemd/system/hadoop-*.service; do
-  [ -e "$unit" ] && name=${unit##*/hadoop-} && echo "unit ${name%.service} $(systemctl is-active "${unit##*/}")"
+  [ -e "$unit" ] && name=${unit##*/hadoop-} &&
+    echo "unit ${name%.service} $(systemctl is-active "${unit##*/}")"
 done
 folders=$(grep -o 'file://[^,<]*' /etc/hadoop/conf/hdfs-site.xml | sed 's|^file://||; s|/hdfs/[a-z]*$||')
 df -Pk /var/log /tmp $folders |

@@ -58,7 +58,7 @@ class Request:
 
 
 def select(cluster: Cluster, service: str | None, hosts: Sequence[str]) -> dict[Node, list[str]]:
-    """Without a service, all that the hosts have; without hosts, all that have the service; else the master."""
+    """No service means all that the hosts have. No host means all that have the service, or the master."""
     if service and service not in GROUPS:
         raise UsageError(
             f"there is no service named {service}",
@@ -82,7 +82,7 @@ def select(cluster: Cluster, service: str | None, hosts: Sequence[str]) -> dict[
 
 
 def read(chosen: dict[Node, list[str]], request: Request) -> Generator[Line | Failure]:
-    """Followed logs mix as they come. Otherwise each host's lines stay together, the quickest host's first."""
+    """Followed logs mix as they come. Otherwise each host's lines stay together."""
     batches: queue.Queue[Sequence[Line | Failure] | None] = queue.Queue(1000)
     with ExitStack() as stack:
         for node, services in chosen.items():

@@ -18,7 +18,7 @@ def test_hadoops_pages_work_and_change_nothing(browser, on_cluster, files):  # n
             namenode, manager = (urls[name].partition("/?")[0] for name in ("namenode", "resourcemanager"))
             ask = context.request.fetch
             assert ask(f"{namenode}/jmx").status == 403  # without the token
-            context.set_default_timeout(PATIENCE_MS)
+            context.set_default_timeout(10000)
             page, hosts = context.new_page(), set()
             page.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
 

@@ -1,8 +1,11 @@
 """What Ansible sees after `add-node` and `remove-node`."""
 
+import shutil
+
 import pytest
 
 from mrctl_cluster import roster
+from mrctl_cluster.bundled import bundled
 from mrctl_cluster.playbook import Ansible
 
 INI = "# ours\r\n[master]\r\nm\r\n[rack]\r\na\r\nb\r\nm\r\n[workers:children]\r\nrack\r\n"
@@ -12,20 +15,27 @@ REPORT = """
   gather_facts: false
   tasks:
     - set_stats:
-        data: {groups: "{{ groups }}", port: "{{ hostvars['new'].ansible_port }}", listed: "{{ mrctl_listed_workers }}"}
+        data:
+          groups: "{{ groups }}"
+          port: "{{ hostvars['new'].ansible_port }}"
+          listed: "{{ mrctl_listed_workers }}"
 """
 
 
-@pytest.mark.parametrize(("name", "text"), [("hosts.ini", "\ufeff" + INI), ("hosts.yml", YAML)])
-def test_it_lies_over_the_inventory(tmp_path, name, text):
+@pytest.mark.parametrize(
+    ("name", "text"), [("hosts.ini", "\ufeff" + INI), ("hosts.yml", YAML)], ids=["ini", "yaml"]
+)
+def test_it_lies_over_the_inventory(tmp_path, monkeypatch, name, text):
     (tmp_path / name).write_text(text)
-    (tmp_path / "report.yml").write_text(REPORT)
+    playbooks = shutil.copytree(bundled("playbooks"), tmp_path / "playbooks")
+    (playbooks / "report.yml").write_text(REPORT)
     changes = (
         roster.Roster().adding({"new": {"ansible_port": "22"}, "gone": {}}).removing(["a", "m", "gone", "x"])
     )
     roster.save("lab", changes)
     ansible = Ansible(name="lab", inventory=tmp_path / name, on_stage=print)
-    report = ansible.run(str(tmp_path / "report.yml"), {}).or_raise().report
+    monkeypatch.setattr("mrctl_cluster.playbook.bundled", lambda _: playbooks)
+    report = ansible.run("report.yml", {}).or_raise().report
     assert (sorted(report["groups"]["workers"]), sorted(report["groups"]["all"])) == (
         ["b", "new"],
         ["b", "m", "new"],

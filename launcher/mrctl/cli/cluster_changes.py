@@ -128,7 +128,7 @@ def backup(
     accept_new_host_keys: AcceptKeysFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Save the NameNode's metadata on this machine, and print the file's path. The cluster goes on working."""
+    """Save the NameNode's metadata on this machine, while the cluster works. Prints the file's path."""
     from mrctl_cluster import operations
 
     record, ansible = _driver(cluster, verbose, ask_sudo, accept_new_host_keys)

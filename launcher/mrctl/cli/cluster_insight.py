@@ -152,9 +152,7 @@ def ui(
         session.gateway.connect()
         workers = examine(session.cluster, session.http).workers
         pages = HadoopPages(session.cluster, workers, session.gateway.open_socket, port)
-        say(
-            f"Showing the pages of cluster {session.cluster.name} until Ctrl-C. The addresses are for you alone:"
-        )
+        say(f"Showing cluster {session.cluster.name} until Ctrl-C. The addresses are for you alone:")
         with suppress(KeyboardInterrupt):
             signal.signal(signal.SIGTERM, signal.default_int_handler)
             if as_json:

@@ -19,5 +19,5 @@
     line: "{{ item.1 }}"
     state: absent
   loop: >-
-    {{ [_operations_retired_file] | product(_operations_nodes)
+    {{ [_hadoop_retired_file] | product(_operations_nodes)
        + [_hadoop_exclude_file] | product(ansible_facts['hadoop']['members'] | selectattr('host', 'in', _operations_nodes) | map(attribute='name')) }}

@@ -4,20 +4,13 @@
     name: hadoop
     tasks_from: inspect
 
-- name: Read the list of removed workers
-  ansible.builtin.command:
-    argv: [cat, "{{ _operations_retired_file }}"]
-  register: operations_retired
-  changed_when: false
-  failed_when: false
-
 - name: Drain the workers
   vars:
     _workers: "{{ ansible_facts['hadoop']['members'] | selectattr('worker') }}"
     _staying: "{{ _workers | rejectattr('host', 'in', _operations_nodes) | rejectattr('name', 'in', _operations_nodes) }}"
     _leaving: "{{ _workers | reject('in', _staying) }}"
     _others: "{{ _operations_nodes | difference(_leaving | map(attribute='host') + _leaving | map(attribute='name')) }}"
-    _unknown: "{{ _others | difference(groups['workers'] + operations_retired.stdout_lines) }}"
+    _unknown: "{{ _others | difference(groups['workers'] + ansible_facts['hadoop']['retired']) }}"
     _hosts: "{{ (_leaving | map(attribute='host') + _others) | sort }}"
     _problem: |-
       {% if _unknown or not _operations_nodes %}
@@ -46,7 +39,7 @@
     # The preflight reads this, so that an inventory which still lists them does not bring them back.
     - name: Record the workers as removed
       ansible.builtin.lineinfile:
-        path: "{{ _operations_retired_file }}"
+        path: "{{ _hadoop_retired_file }}"
         line: "{{ item }}"
         create: true
         mode: "0644"

@@ -12,7 +12,7 @@
 - name: Sort the hosts
   vars:
     _failure: "{{ {} | hadoop_first_failure(operations_node) }}"
-    _dead: "{{ not _operations_is_master and (operations_node.timedout is defined or _failure is search(_operations_silence)) }}"
+    _dead: "{{ not _operations_is_master and (operations_node.timedout is defined or _failure | hadoop_is_silence) }}"
     _found: "{{ operations_node.cluster_id | default('') }}"
     _expected: "{{ hadoop_cluster_id | default('') or hostvars[_operations_master].operations_node.cluster_id | default('') }}"
     _problem: |-

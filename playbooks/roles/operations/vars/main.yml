@@ -2,7 +2,6 @@
 _operations_master: "{{ groups['master'][0] }}"
 _operations_is_master: "{{ 'master' in group_names }}"
 _operations_is_worker: "{{ 'workers' in group_names }}"
-_operations_retired_file: /etc/hadoop/retired
 # `-e operations_nodes=a,b` gives text.
 _operations_nodes: "{{ operations_nodes.split(',') | map('trim') if operations_nodes is string else operations_nodes }}"
 _operations_only: "{{ operations_only.split(',') | map('trim') if operations_only is string else operations_only }}"
@@ -11,5 +10,3 @@ _operations_manifest: "{{ hostvars['localhost'].operations_verified.manifest }}"
 _operations_datanodes: >-
   {{ groups['operations_up'] | intersect(groups['workers']) | map('extract', hostvars, ['operations_node', 'name']) }}
 _operations_absent: "{{ groups['operations_down'] | default([]) }}"
-# Unlike a refused key or login, these say that the host is off.
-_operations_silence: "^ssh failed: .*(timed out|Connection (refused|reset|closed)|No route|is unreachable|is down|not resolve)"
