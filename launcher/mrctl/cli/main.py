@@ -6,13 +6,15 @@ from typing import Annotated
 
 import typer
 
-from mrctl.cli import cluster, completion, data, fs, jobs, run, streaming, ui
+from mrctl.cli import check, cluster, compare, completion, data, fs, jobs, run, streaming, ui
 from mrctl.cli.job_options import JobCommand
 from mrctl.cli.output import show_error
 from mrctl_cluster.errors import MrctlError, from_os_error
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 app.command(cls=JobCommand, epilog=run.EXAMPLE)(run.run)
+app.command(cls=JobCommand, epilog=check.EXAMPLE)(check.check)
+app.command(cls=JobCommand, epilog=compare.EXAMPLE)(compare.compare)
 app.command(cls=streaming.StreamingCommand)(streaming.streaming)
 app.command(epilog=ui.EXAMPLE)(ui.ui)
 app.add_typer(cluster.app, name="cluster")

@@ -1,0 +1,1 @@
+"""`mrctl compare`: times several implementations of one job on a sample, and compares their results."""
