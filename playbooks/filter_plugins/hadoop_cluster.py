@@ -13,7 +13,7 @@ LOOPBACK = "127.0.0.1"
 SKEW_LIMIT_S = 60
 # Unlike a refused key or login, these say that the host is off.
 SILENCE = re.compile(
-    r"^ssh failed: .*(timed out|Connection (refused|reset|closed)|No route|is unreachable|is down|not resolve)"
+    r"ssh failed: .*(timed out|Connection (refused|reset|closed)|No route|unreachable|is down|not resolve)"
 )
 REMEDIES = {
     "ssh": "check that the host is on, and that `ssh` logs in to it without a question",
@@ -64,7 +64,7 @@ class Plan:
         self.name_members()
 
     def refuse(self, host, problem, remedy):
-        self.problems[host].append(f"{problem}\n{remedy}")
+        self.problems[host] += [" ".join(text.split()) for text in (problem, remedy)]
 
     def earlier(self, survey):
         """The host's entry in the roster, even if the inventory has another name for it by now."""

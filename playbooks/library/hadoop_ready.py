@@ -13,7 +13,7 @@ author: mrctl
 options:
   namenode: {description: A web address as host and port., type: str, required: true}
   resourcemanager: {description: A web address as host and port., type: str, required: true}
-  history: {description: A web address as host and port., type: str}
+  history: {description: A web address as host and port., type: str, required: true}
   workers: {description: The workers' names., type: list, elements: str, required: true}
   timeout_s: {description: How long to wait for each service., type: int, default: 180}
 """
@@ -46,7 +46,7 @@ def main():
         argument_spec={
             "namenode": {"required": True},
             "resourcemanager": {"required": True},
-            "history": {},
+            "history": {"required": True},
             "workers": {"type": "list", "elements": "str", "required": True},
             "timeout_s": {"type": "int", "default": 180},
         },
@@ -61,8 +61,7 @@ def main():
         "hadoop-resourcemanager",
         lambda: absence("hadoop-nodemanager", workers, nodemanagers(params["resourcemanager"])),
     )
-    if params["history"]:
-        wait_for(module, "hadoop-historyserver", lambda: history_problem(params["history"]))
+    wait_for(module, "hadoop-historyserver", lambda: history_problem(params["history"]))
     module.exit_json(changed=False)
 
 

@@ -44,11 +44,16 @@ def require_room(nodes: list[Json], task_mb: int, master_mb: int, next_step: str
         )
 
 
+def slots_of(nodes: list[Json], task_mb: int = TASK_MB) -> int:
+    """How many tasks run at once on an idle cluster, beside their job's master."""
+    cores = sum(int(node["usedVirtualCores"]) + int(node["availableVirtualCores"]) for node in nodes)
+    return max(min(sum(size // task_mb for size in _sizes(nodes)) - 1, cores), 1)
+
+
 def size_job(plan: Plan, nodes: list[Json], *, may_uber: bool = True) -> Sizing:
     sizes = _sizes(nodes)
-    cores = sum(int(node["usedVirtualCores"]) + int(node["availableVirtualCores"]) for node in nodes)
     task_mb = plan.memory_limit // MB + _OWN_MB if plan.memory_limit else min(TASK_MB, sizes[0])
-    slots = max(min(sum(size // task_mb for size in sizes) - 1, cores), 1)
+    slots = slots_of(nodes, task_mb)
     free = sum(int(node["availMemoryMB"]) // task_mb for node in nodes) - 1
     maps = share_out(plan.pieces, slots, 0 if plan.spread else _WORTH_A_TASK)
     small = sum(map(cost_of, plan.pieces)) <= _WORTH_A_TASK

@@ -2,6 +2,12 @@
 - name: Finish the master
   when: _hadoop_is_master
   block:
+    - name: Wait until HDFS takes writes without the absent workers
+      hdfs_writable:
+        datanodes: "{{ hadoop_cluster.expected_workers | difference(ansible_facts['hadoop']['excluded']) }}"
+        expect_missing: true
+      when: hadoop_cluster.absent | length > 0 and not ansible_check_mode
+
     # The history server would create its own with modes that shut users out.
     - name: Create the folders in HDFS
       hdfs_folders:

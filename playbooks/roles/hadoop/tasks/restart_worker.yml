@@ -5,6 +5,7 @@
     changing: "{{ hadoop_configured.paths }}"
 
 - name: Wait until the worker is back
-  worker_ready:
-    name: "{{ hadoop_node.name }}"
+  hadoop_units:
+    wait: [datanode, nodemanager]
+    timeout_s: 300
   when: not ansible_check_mode

@@ -51,8 +51,6 @@
              else [1, hadoop_cluster.workers // 4] | max }}
 
     - name: Wait until the master's services answer
-      hadoop_ready:
-        namenode: "{{ _hadoop_namenode_http }}"
-        resourcemanager: "{{ _hadoop_resourcemanager_http }}"
-        workers: []
+      hadoop_units:
+        wait: [namenode, resourcemanager]
       when: not ansible_check_mode
