@@ -12,9 +12,22 @@ if TYPE_CHECKING:
     from dumbo.decor import opt, primary, secondary
     from dumbo.errors import EncodingError, Error
     from dumbo.lib import (
-        JoinCombiner, JoinMapper, JoinReducer, MultiMapper, PrimaryMapper, SecondaryMapper, identitymapper,
-        identityreducer, nlargestcombiner, nlargestreducer, nsmallestcombiner, nsmallestreducer,
-        statscombiner, statsreducer, sumreducer, sumsreducer,
+        JoinCombiner,
+        JoinMapper,
+        JoinReducer,
+        MultiMapper,
+        PrimaryMapper,
+        SecondaryMapper,
+        identitymapper,
+        identityreducer,
+        nlargestcombiner,
+        nlargestreducer,
+        nsmallestcombiner,
+        nsmallestreducer,
+        statscombiner,
+        statsreducer,
+        sumreducer,
+        sumsreducer,
     )  # fmt: skip
     from dumbo.reporting import Counter, incrcounter, setstatus
     from dumbo.results import load_side_result, read, save_side_result

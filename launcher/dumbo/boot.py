@@ -9,17 +9,24 @@ import os
 import sys
 
 from dumbo.formats import load_line
-from dumbo.process import HALVES, process
+from dumbo.process import process
 from dumbo.util import Options
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+
 SETTINGS = "DUMBO_TASK"  # a variable that holds lines of code
+NO_JOB = "ended without a call of dumbo.run, dumbo.main or job.run"
 
 
 def boot() -> None:
     settings = Options(map(load_line, os.environ.pop(SETTINGS).split("\n")))
     sys.argv[0] = settings.first("file")
     sys.path[1:1] = map(os.path.abspath, settings["pypath"])
-    sys.path.insert(0, os.path.dirname(os.path.abspath(sys.argv[0])) if "module" not in settings else os.getcwd())
+    sys.path.insert(
+        0, os.path.dirname(os.path.abspath(sys.argv[0])) if "module" not in settings else os.getcwd()
+    )
     sys.dont_write_bytecode = True
     process.python = settings.first("python", sys.executable)
     process.outline_path = settings.first("outline", "")
@@ -28,10 +35,17 @@ def boot() -> None:
     for param in settings["param"]:
         name, _, value = param.partition("=")
         os.environ[name] = value
-    if "job" not in settings or sys.argv[1] not in HALVES:
+    if "doctest" in settings:
+        _doctest()
+    if "job" in settings:
+        _serve(settings)
+    else:
         _run(settings)
-        return
+    if not process.served:
+        sys.exit(f"ERROR: {sys.argv[0]} {NO_JOB}")
 
+
+def _serve(settings: Options) -> None:
     from dumbo.reporting import hold_counters, send_counters
     from dumbo.task import claim_streams
 
@@ -50,7 +64,24 @@ def boot() -> None:
             raise
     finally:
         send_counters()
-    sys.exit("ERROR: in a task, the program ended before it called dumbo.run, dumbo.main or job.run")
+
+
+def _doctest() -> None:
+    import doctest
+
+    name = os.path.splitext(os.path.basename(sys.argv[0]))[0]
+    failed, tried = doctest.testmod(_execute(name))
+    print(f"{tried - failed} of {tried} examples passed", file=sys.stderr)
+    sys.exit(1 if failed else 0)
+
+
+def _execute(name: str) -> ModuleType:
+    module = sys.modules[name] = type(sys)(name)
+    module.__file__ = os.path.abspath(sys.argv[0])
+    with open(sys.argv[0], "rb") as file:
+        code = compile(file.read(), sys.argv[0], "exec", dont_inherit=True)
+    exec(code, vars(module))
+    return module
 
 
 def _run(settings: Options) -> None:
@@ -59,12 +90,8 @@ def _run(settings: Options) -> None:
             import runpy
 
             runpy.run_module(settings.first("module"), run_name="__main__", alter_sys=True)
-            return
-        main = sys.modules["__main__"] = type(sys)("__main__")
-        main.__file__ = os.path.abspath(sys.argv[0])
-        with open(sys.argv[0], "rb") as file:
-            code = compile(file.read(), sys.argv[0], "exec", dont_inherit=True)
-        exec(code, vars(main))
+        else:
+            _execute("__main__")
     except KeyboardInterrupt:
         sys.exit(130)
     except Exception as error:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import signal
 import subprocess
 import sys
+import threading
 from typing import IO, Any
 
 from dumbo.hints import OptionPairs
@@ -13,32 +15,33 @@ from dumbo.process import process
 PYTHON = "MRCTL_PYTHON"  # a variable that names mrctl's Python, where the program runs in another
 
 
-def command(*args: str, module: str = "mrctl.cli.dumbo") -> list[str]:
+def command(*args: str) -> list[str]:
     """-P keeps the user's own modules, such as a random.py, out of mrctl's imports."""
-    return [os.environ.get(PYTHON, sys.executable), "-P", "-m", module, *args]
+    return [os.environ.get(PYTHON, sys.executable), "-P", "-m", "mrctl.cli.dumbo", *args]
 
 
 def _call(args: list[str], opts: OptionPairs | None, **streams: Any) -> int:
     words = [word for name, value in opts or () for word in (f"-{name}", str(value))]
     for stream in (sys.stdout, sys.stderr):
         stream.flush()
-    import signal
-
-    child = subprocess.Popen(command(*map(os.fspath, args), *words), **streams)
+    process.served = True
+    argv = command(*map(os.fspath, args), *words)
+    if threading.current_thread() is not threading.main_thread():
+        return subprocess.call(argv, **streams)
+    # The child hears of an interrupt once, from us, whether or not the terminal tells the whole group.
+    earlier = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
-        earlier = signal.signal(signal.SIGTERM, lambda *_: child.terminate())
-    except ValueError:  # not the main thread
-        return child.wait()
-    try:
-        return child.wait()
-    except KeyboardInterrupt:  # the terminal tells the child too, which then stops its job
-        try:
-            child.wait(0.5)
-        except subprocess.TimeoutExpired:
-            pass
-        sys.exit(child.wait())
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        child = subprocess.Popen(argv, **streams)
+        for number in earlier:
+            signal.signal(number, lambda *_: child.terminate())
+        status = child.wait()
     finally:
-        signal.signal(signal.SIGTERM, earlier)
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
+    if status in (130, -signal.SIGTERM):
+        raise KeyboardInterrupt
+    return status if status >= 0 else 128 - status
 
 
 def submit(outline: bytes) -> int:

@@ -49,7 +49,9 @@ class Job:
         self.initializer: Callable[[Options], object] | None = None
         self.opts = process.options()
 
-    def additer(self, mapper: Any, reducer: Any = None, combiner: Any = None, *more: Any, **keywords: Any) -> int:
+    def additer(
+        self, mapper: Any, reducer: Any = None, combiner: Any = None, *more: Any, **keywords: Any
+    ) -> int:
         """Takes `run`'s arguments, but `input` is the index of an earlier step, a list of them, or `root`."""
         keywords = named(more, keywords)
         given = keywords.pop("input", None)
@@ -69,7 +71,7 @@ class Job:
             if name == key:
                 return value
         if key in os.environ:
-            self.opts.add("param", f"{key}={os.environ[key]}")
+            self.opts.add("cmdenv", f"{key}={os.environ[key]}")
         return os.environ.get(key, default)
 
     def run(self) -> None:
@@ -146,6 +148,7 @@ def main(
 ) -> None:
     """`runner` adds the steps. Before that, in the launcher alone, `starter` may edit the options, of each
     of the programs that `variator` makes."""
+    process.served = process.served or not (process.half or process.outline_path)
     try:
         program = Program(sys.argv[0], process.options())
         program._runner = runner

@@ -48,12 +48,15 @@ def _outline(job: Job) -> dict[str, Any]:
             initializer(opts)
         steps.append(
             {
+                "number": number,
                 "reads": step.reads,
                 "roles": [*step.roles, *(["reader"] if step.reader else [])],
                 "options": [[str(name), _as_text(value)] for name, value in opts],
             }
         )
-    files = (vars(module).get("__file__") for module in list(sys.modules.values()) if type(module) is type(sys))
+    files = (
+        vars(module).get("__file__") for module in list(sys.modules.values()) if type(module) is type(sys)
+    )
     return {
         "file": os.path.abspath(getattr(main, "__file__", None) or ""),
         "module": main.__spec__.name if main.__spec__ else None,

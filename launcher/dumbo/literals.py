@@ -14,9 +14,7 @@ _CONSTANTS = {"None": None, "True": True, "False": False}
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "set(": ")", "frozenset(": ")"}
 _CALLS = {"set(": set, "frozenset(": frozenset}
 _MAX_DEPTH = 1000
-_TOKEN = (
-    r"""[bu]?'[^'\\]*(?:\\.[^'\\]*)*'|[bu]?"[^"\\]*(?:\\.[^"\\]*)*"|[-+\w.]+\(?|[^ ]"""
-)
+_TOKEN = r"""[bu]?'[^'\\]*(?:\\.[^'\\]*)*'|[bu]?"[^"\\]*(?:\\.[^"\\]*)*"|[-+\w.]+\(?|[^ ]"""
 _find_tokens: Callable[[str], list[str]] | None = None
 
 

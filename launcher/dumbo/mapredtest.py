@@ -40,7 +40,9 @@ class BaseDriver:
             both = zip_longest(map(tuple, self._output), map(tuple, self._work(self._input)))
             for number, (expected, got) in enumerate(both, 1):
                 if expected != got:
-                    raise AssertionError(f"pair {number}: expected {expected or 'no more'}, got {got or 'no more'}")
+                    raise AssertionError(
+                        f"pair {number}: expected {expected or 'no more'}, got {got or 'no more'}"
+                    )
 
 
 class MapDriver(BaseDriver):

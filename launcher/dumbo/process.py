@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from dumbo.step import Step
 
 HALVES = ("map", "red")
-OUTPUT_FORMATS = {"text": "text", "code": "code", "sequencefile": "typed", "raw": "raw"}
 
 
 class Process:
@@ -23,7 +22,7 @@ class Process:
         self.outline_path = ""
         self.python = sys.executable  # for the tasks
         self.jobs = 0  # that the program has started so far
-        self.served = False
+        self.served = False  # the program has been a task, or has called mrctl
 
     @property
     def half(self) -> str:
@@ -69,7 +68,8 @@ class Process:
         if self._is_numbered():
             settings = Options(reads="code", writes="code")
         else:
-            writes = OUTPUT_FORMATS.get(opts.first("outputformat"), "text") if steps == 1 else "code"
+            chosen = opts.first("outputformat", "text") if steps == 1 else "code"
+            writes = chosen if chosen in ("text", "raw") else "code"
             settings = Options(reads=opts.first("inputformat", "auto"), writes=writes, nokeys=True)
             if steps > 1 and self.half == "map":
                 print(f"note: this is step 0 of {steps}; go on with `map 1 | sort | red 1`", file=sys.stderr)

@@ -7,7 +7,7 @@ from itertools import accumulate, chain
 
 from dumbo.errors import Error
 from dumbo.formats import is_typed, load_typed
-from dumbo.streams import blocks, lines_of
+from dumbo.streams import blocks, lines_of, text_of
 from dumbo.util import loadcode
 
 TYPE_CHECKING = False
@@ -20,10 +20,10 @@ _BOM = b"\xef\xbb\xbf"
 
 
 def read_batches(
-    stream: BufferedIOBase, kind: str = "auto", *, offset: int = 0, rule: str = "", strict: bool = False
+    chunks: Iterable[bytes], kind: str = "auto", *, offset: int = 0, rule: str = "", strict: bool = False
 ) -> Iterator[tuple[bool, Batch]]:
     """With each batch, whether it is text. There a key is an offset in the file, which is at `offset` now."""
-    rest = blocks(stream)
+    rest = blocks(chunks)
     first = next(rest, b"")
     if not offset and first.startswith(_BOM):
         first, offset = first[len(_BOM) :], len(_BOM)
@@ -37,8 +37,8 @@ def read_batches(
     elif kind == "auto" and is_typed(next(filter(None, lines_of(first)), "")):
         yield from ((False, load_typed(lines_of(block))) for block in rest)
     else:
-        lines = _lines(rest, offset)
-        yield from ((True, batch) for batch in (_by_rule(lines, rule) if rule else lines))
+        found = _lines(rest, offset) if rule in ("", "line") else _by_rule(rest, rule, offset)
+        yield from ((True, batch) for batch in found)
 
 
 def _lines(text: Iterable[bytes], offset: int) -> Iterator[Batch]:
@@ -48,61 +48,26 @@ def _lines(text: Iterable[bytes], offset: int) -> Iterator[Batch]:
         yield offsets, lines_of(block)
 
 
-def _by_rule(batches: Iterator[Batch], rule: str) -> Iterator[Batch]:
-    """Records that span lines. The runtime has seen to it that the input holds only whole ones."""
-    kind, _, argument = rule.partition(":")
-    lines = chain.from_iterable(zip(*batch) for batch in batches)
-    if kind == "delimiter":
-        records = _delimited(lines, argument)
-    elif kind == "start":
-        import re
+def _by_rule(chunks: Iterable[bytes], rule: str, offset: int) -> Iterator[Batch]:
+    """Records that span lines, without what parts them. mrctl ships its module of rules with this package."""
+    from mrctl.task.records import FILE, Cursor, parse_rule
 
-        records = _started(lines, re.compile(argument).search, lambda line: False)
-    else:
-        records = _started(lines, lambda line: False, lambda line: kind == "paragraph" and not line)
-    return (([offset], [record]) for offset, record in records)
-
-
-def _started(
-    lines: Iterable[tuple[int, str]], starts: Callable[[str], object], separates: Callable[[str], bool]
-) -> Iterator[tuple[int, str]]:
-    held: list[str] = []
-    start = 0
-    for offset, line in lines:
-        between = separates(line)
-        if held and (between or starts(line)):
-            yield start, "\n".join(held)
-            held.clear()
-        if not between:
-            start = start if held else offset
-            held.append(line)
-    if held:
-        yield start, "\n".join(held)
-
-
-def _delimited(lines: Iterable[tuple[int, str]], delimiter: str) -> Iterator[tuple[int, str]]:
-    """The delimiter may lie inside a line, or span several."""
-    held: list[str] = []
-    tail, start = "", None  # what a delimiter that is not whole yet may start in
-    for offset, line in lines:
-        start = offset if start is None else start
-        text = f"{tail}{line}\n"
-        *ended, rest = text.split(delimiter)
-        position, counted = 0, len(tail)
-        for part in ended:
-            yield start, "".join([*held, part])
-            held.clear()
-            position += len(part) + len(delimiter)
-            offset += len(text[counted:position].encode("utf-8", "surrogateescape"))
-            start, counted = offset, position
-        if ended and not rest:
-            start = None
-        cut = max(len(rest) - len(delimiter) + 1, 0)
-        held.append(rest[:cut])
-        tail = rest[cut:]
-    last = "".join([*held, tail]).removesuffix("\n")
-    if last and start is not None:
-        yield start, last
+    cursor = Cursor(filter(None, chunks), parse_rule(rule), offset)
+    ending = parse_rule(rule).ending.decode("utf-8", "surrogateescape")
+    while not cursor.at_end:
+        start = cursor.offset
+        data = b"".join(cursor.until(start + 1))
+        if rule == FILE and b"\0" in data[:2048]:  # no text, such as an image
+            yield [start], [data]
+            continue
+        text = text_of(data)
+        if rule == "paragraph":
+            text = text.strip("\n")
+        if text or rule == FILE:
+            ended = ending and text.endswith(ending)
+            record = text.removesuffix(ending if ended else "\n")
+            if record or ended or rule == FILE:
+                yield [start], [record]
 
 
 def by_reader(stream: BufferedIOBase, reader: Callable[..., Any], url: str, params: Any) -> Iterator[Batch]:

@@ -7,6 +7,7 @@ import sys
 
 from dumbo.errors import Error
 from dumbo.records import read_batches
+from dumbo.streams import chunks_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ def read(path: str | os.PathLike[str], hadoop: str | None = None) -> Iterator[Pa
         yield from _read_from("cat", path, "-ascode", "yes", *(["-hadoop", hadoop] if hadoop else []))
     for name in files or ():
         with open(name, "rb") as file:
-            for _, batch in read_batches(file):
+            for _, batch in read_batches(chunks_of(file)):
                 yield from zip(*batch)
 
 
@@ -33,7 +34,9 @@ def _plain_files(path: str) -> list[str] | None:
     else:
         files = [path]
     packed = (".gz", ".bz2", ".xz", ".zst", ".deflate")
-    return files if all(os.path.isfile(file) and not file.lower().endswith(packed) for file in files) else None
+    return (
+        files if all(os.path.isfile(file) and not file.lower().endswith(packed) for file in files) else None
+    )
 
 
 def _read_from(*args: str) -> Iterator[Pair]:
@@ -46,7 +49,7 @@ def _read_from(*args: str) -> Iterator[Pair]:
         child: Any = subprocess.Popen(command(*args), stdout=subprocess.PIPE, stderr=said)
         with child:
             try:
-                for _, batch in read_batches(child.stdout, "code"):
+                for _, batch in read_batches(chunks_of(child.stdout), "code"):
                     yield from zip(*batch)
                 child.wait()
             finally:
@@ -92,7 +95,9 @@ def load_side_result(name: str, job: str | None = None) -> bytes:
 
 def _check_name(name: str) -> None:
     if not name or name[0] in ".-" or "/" in name or "\0" in name:
-        raise ValueError(f"{name!r} cannot name a side result: it must suit a file, and not start with . or -")
+        raise ValueError(
+            f"{name!r} cannot name a side result: it must suit a file, and not start with . or -"
+        )
 
 
 def _told(stderr: bytes) -> Error:

@@ -80,7 +80,7 @@ class Role:
             yield [self.hook("cleanup")]
 
     def _followed(self, batches: Iterable[Batch]) -> Iterator[tuple[Iterator[Any], Iterable[Any]]]:
-        for self._batch in batches:  # noqa: B020
+        for self._batch in batches:
             self._keys = iter(self._batch[0])
             yield self._keys, self._batch[1]
             self._batch = None

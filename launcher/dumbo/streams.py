@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from io import BufferedIOBase
     from typing import TextIO
 
-    from dumbo.hints import Iterator
+    from dumbo.hints import Iterable, Iterator
 
 BLOCK_BYTES = 64 * 1024
 LENIENT = "dumbo.lenient"
@@ -27,10 +27,14 @@ def _lenient(error: UnicodeError) -> tuple[str | bytes, int]:
 codecs.register_error(LENIENT, _lenient)
 
 
-def blocks(stream: BufferedIOBase) -> Iterator[bytes]:
-    """Whole lines, with their own ends. The cuts depend on the bytes alone."""
+def chunks_of(stream: BufferedIOBase) -> Iterator[bytes]:
+    return iter(lambda: stream.read(BLOCK_BYTES), b"")
+
+
+def blocks(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Whole lines, with their own ends."""
     held: list[bytes] = []
-    while chunk := stream.read(BLOCK_BYTES):
+    for chunk in chunks:
         end = chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r", 0, -1) + 1  # a last CR may be half a CRLF
         if end:
             yield b"".join([*held, chunk[:end]])
@@ -40,9 +44,13 @@ def blocks(stream: BufferedIOBase) -> Iterator[bytes]:
         yield b"".join(held)
 
 
-def lines_of(block: bytes) -> list[str]:
+def text_of(block: bytes) -> str:
     text = block.decode("utf-8", "surrogateescape")
-    lines = (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).split("\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def lines_of(block: bytes) -> list[str]:
+    lines = text_of(block).split("\n")
     if not lines[-1]:
         lines.pop()
     return lines

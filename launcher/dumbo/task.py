@@ -12,7 +12,7 @@ from dumbo.errors import Error
 from dumbo.formats import WRITERS
 from dumbo.reporting import send_counters
 from dumbo.roles import Role
-from dumbo.streams import LENIENT, blocks, open_output
+from dumbo.streams import LENIENT, blocks, chunks_of, open_output
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -95,14 +95,14 @@ class Task:
     def _reduce(self, stream: BufferedIOBase) -> None:
         if "reduces" not in self._settings:
             with open(self._target, "wb") as output:
-                output.writelines(blocks(stream))
+                output.writelines(blocks(chunks_of(stream)))
             return
         reducer = self._role("reducer")
         reducer.hook("configure")
         if self._piped:
-            columns = shuffle.from_pipe(blocks(stream), strict="debug" in self._settings)
+            columns = shuffle.from_pipe(blocks(chunks_of(stream)), strict="debug" in self._settings)
         else:
-            columns = shuffle.from_engine(blocks(stream), joining=self._joining)
+            columns = shuffle.from_engine(blocks(chunks_of(stream)), joining=self._joining)
         pairs = reducer.pairs(self._wrapped(shuffle.grouped(_counted(columns))))
         if self._joining:
             pairs = ((key.body if isinstance(key, JoinKey) else key, value) for key, value in pairs)
@@ -128,7 +128,7 @@ class Task:
             found: Iterator[tuple[bool, Batch]] = ((False, batch) for batch in read)
         else:
             found = read_batches(
-                stream,
+                chunks_of(stream),
                 self._settings.first("reads"),
                 offset=int(os.environ.get("MRCTL_INPUT_OFFSET", 0)),
                 rule=os.environ.get("MRCTL_RECORDS", ""),

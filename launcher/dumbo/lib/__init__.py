@@ -142,7 +142,9 @@ class MultiMapper(_Wrapper):
         path, inner = key.body if joining else key
         if path != self._path:
             self._path = path
-            self._chosen = [role.function for part, role in zip(self._patterns, self._roles()) if part in path]
+            self._chosen = [
+                role.function for part, role in zip(self._patterns, self._roles()) if part in path
+            ]
         for function in self._chosen:
             yield from function(JoinKey(inner, key.isprimary) if joining else inner, value) or ()
 

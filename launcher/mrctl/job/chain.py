@@ -90,6 +90,11 @@ def _with_input(step: PlannedStep, earlier: dict[int, Record], store: Store) -> 
         for entry in store.list(record.parts_dir)
         if PART.fullmatch(entry.name)
     ]
+    return reading(step, sources, store)
+
+
+def reading(step: PlannedStep, sources: list[Source], store: Store) -> PlannedStep:
+    """The step with the results of earlier ones as its input."""
     pieces = cut(sources, step.spec, lambda source: store)
     order = order_of(step.spec, step.plan.order.sort_args, unpacked_bytes(sources))
     return step._replace(plan=step.plan._replace(pieces=pieces, order=order))

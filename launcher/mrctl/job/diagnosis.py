@@ -26,6 +26,8 @@ _INVALID_BYTES = re.compile(
 _SYNTAX = re.compile(
     r"SyntaxError|IndentationError|TabError|[Ss]yntax error|Parse error|^Error: unexpected", re.M
 )
+# The Python API shows the record at fault. Its words are data, and may spell any of these errors.
+_RECORD = re.compile(r"^The (mapper|combiner|reducer) was at key .*", re.M)
 _NO_COMMAND = re.compile(r"([^\s:]+): (?:command )?not found")
 _NO_FILE = re.compile(r"No such file or directory")
 _LINE = re.compile(
@@ -65,12 +67,16 @@ class ScriptError(MrctlError):
     role = ""
 
 
-def explain(failure: Failure, node: str = "") -> MrctlError:
+def explain(failure: Failure, node: str = "", *, in_job: bool = True) -> MrctlError:
     """`node` is empty on the user's own machine."""
     who = f"{failure.role} {failure.label}"
     tail = failure.stderr.rstrip().splitlines()[-_SHOWN_LINES:]
+    failure = failure._replace(stderr=_RECORD.sub("", failure.stderr))
     known = _known_cause(failure, who, node)
-    what, next_step = known or (f"{who} {_ending(failure.status)}", f"{_fix(failure)}; {_MORE}")
+    what, next_step = known or (
+        f"{who} {_ending(failure.status)}",
+        _fix(failure) + (f"; {_MORE}" if in_job else ""),
+    )
     error = (MrctlError if known else ScriptError)(
         what,
         where=", ".join(filter(None, (f"on {node}" if node else "", failure.place))),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from typing import Any
 
 from mrctl.task.compression import OUTPUT_SUFFIXES
 from mrctl.task.shuffle import MAX_REDUCERS
@@ -47,6 +48,8 @@ class JobSpec:
     program: str | None = None  # written to the Python API
     params: dict[str, str] = field(default_factory=dict)
     profile: bool = False
+    outline: dict[str, Any] | None = None  # the program's steps and options, where `dumbo start` ran it
+    maps: int | None = None  # the least number of mapper calls to aim for
     jar: str | None = None
     main_class: str | None = None
     arguments: tuple[str, ...] = ()  # for the jar's main class

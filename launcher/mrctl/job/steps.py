@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mrctl.job.spec import JobSpec
-from mrctl.task.plan import Plan, Source
+from mrctl.task.plan import Command, Plan, Source
+
+if TYPE_CHECKING:
+    from mrctl.job.shipment import Shipment
 
 
 class Step(NamedTuple):
@@ -14,6 +17,17 @@ class Step(NamedTuple):
 
     spec: JobSpec
     reads: tuple[int, ...] = ()  # earlier steps, whose results it reads in place of its spec's inputs
+    label: str = ""  # what messages call its commands, where their own text would tell the user little
+
+    def command(self, role: str, shipment: Shipment) -> Command | None:
+        """Its mapper, combiner or reducer."""
+        from mrctl.job.commands import parse_command  # drivers load this module, and need none of that
+
+        text = getattr(self.spec, role)
+        command = None if text is None else parse_command(role, text, shipment)
+        if command and self.label:
+            return command._replace(stages=tuple(s._replace(label=self.label) for s in command.stages))
+        return command
 
 
 class PlannedStep(NamedTuple):

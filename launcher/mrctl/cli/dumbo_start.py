@@ -1,0 +1,126 @@
+"""From the outline that a program's launcher hands over to a job like any other."""
+
+import os
+import tempfile
+from dataclasses import replace
+from typing import Any
+
+import typer
+
+from dumbo.literals import load
+from dumbo.util import Options
+from mrctl.cli.dumbo_hadoop import cluster_for, place_of
+from mrctl.cli.engines import open_engine
+from mrctl.cli.run import run_spec
+from mrctl.job import program_options as options
+from mrctl.job.engine import Engine
+from mrctl.job.places import parse_place
+from mrctl.job.spec import JobSpec
+from mrctl.storage.local import LocalStore
+from mrctl.storage.paths import is_within
+from mrctl.storage.walk import glob
+from mrctl_cluster.errors import UsageError
+
+
+def submit(descriptor: int) -> int:
+    with open(descriptor, encoding="utf-8") as file:
+        outline = load(file.read())
+    steps = [Options(step["options"]) for step in outline["steps"]]
+    whole = Options()
+    for opts in reversed(steps):
+        options.check_known(opts, (*options.JOB_OPTIONS, *options.STEP_OPTIONS))
+        whole += [pair for pair in opts if pair[0] in options.JOB_OPTIONS and pair[1] not in whole[pair[0]]]
+        opts.remove(*options.JOB_OPTIONS)
+    flags = {name for name in ("fake", "detach", "delinputs", "preoutputs") if options.switch(whole, name)}
+    for name in sorted(flags & {"delinputs", "preoutputs"}) if "detach" in flags else ():
+        raise UsageError(
+            f"-{name} needs this command to stay, and -detach ends it", next_step="keep one of them"
+        )
+    if "sorttmpdir" in whole:
+        os.environ["TMPDIR"] = os.path.abspath(whole.first("sorttmpdir"))
+    cluster = cluster_for(whole)
+    with open_engine(cluster, not cluster, False) as engine, tempfile.TemporaryDirectory() as fetched:
+        for opts in steps:
+            opts.update("input", [place_of(path, cluster) for path in opts.pop("input")])
+            for name in ("cachefile", "cachearchive"):
+                opts.update(name, [_fetched(uri, engine, fetched) for uri in opts.pop(name)])
+        spec = _spec(outline, steps, whole, cluster)
+        spent = _deletable(spec, engine) if "delinputs" in flags else []
+        try:
+            for job in _step_by_step(spec) if flags & {"preoutputs", "fake"} == {"preoutputs"} else [spec]:
+                run_spec(job, engine, dry_run="fake" in flags, detach="detach" in flags, as_json=False)
+        except typer.Exit as ending:
+            return ending.exit_code
+    if spent and "fake" not in flags:
+        from mrctl.cli.dumbo_files import remove
+
+        remove(spent, cluster)
+    return 0
+
+
+def _spec(outline: dict[str, Any], steps: list[Options], whole: Options, cluster: str | None) -> JobSpec:
+    if not all(step["reads"] or "input" in opts for step, opts in zip(outline["steps"], steps, strict=True)):
+        raise UsageError("the job has no input", next_step="name it with -input PATH")
+    if "output" not in whole:
+        raise UsageError("the job has no output", next_step="name it with -output PATH; a dash is stdout")
+    # Values of the spec's own variables are kept out of what `mrctl jobs` shows.
+    shared = [pair for pair in steps[0]["cmdenv"] if all(pair in opts["cmdenv"] for opts in steps)]
+    for step, opts in zip(outline["steps"], steps, strict=True):
+        step["options"] = [[name, value] for name, value in opts if name != "cmdenv" or value not in shared]
+    output = place_of(whole.first("output"), cluster)
+    return JobSpec(
+        cwd=os.getcwd(),
+        program=outline["module"] or os.path.relpath(outline["file"]),
+        outline=outline,
+        inputs=tuple(dict.fromkeys(path for opts in steps for path in opts["input"])),
+        output=None if output == "-" else output,
+        overwrite=options.switch(whole, "overwrite"),
+        profile=options.switch(whole, "profile"),
+        env=options.pairs(Options(("cmdenv", pair) for pair in shared), "cmdenv"),
+        name=steps[-1].first("name"),
+    )
+
+
+def _step_by_step(spec: JobSpec) -> list[JobSpec]:
+    """`-preoutputs yes`: each step is a job of its own, whose output stays."""
+    assert spec.outline
+    if not spec.output:
+        raise UsageError("-preoutputs has no output to put them beside", next_step="name one with -output")
+    steps = spec.outline["steps"]
+    outputs = [*(f"{spec.output.rstrip('/')}_pre{n}" for n in range(1, len(steps))), spec.output]
+    jobs = []
+    for step, output in zip(steps, outputs, strict=True):
+        opts = Options([*step["options"], *(("input", outputs[read]) for read in step["reads"])])
+        outline = {**spec.outline, "steps": [{**step, "reads": [], "options": opts.allopts()}]}
+        jobs.append(replace(spec, outline=outline, inputs=tuple(opts["input"]), output=output))
+    return jobs
+
+
+def _deletable(spec: JobSpec, engine: Engine) -> list[str]:
+    """The inputs as they are before the job, so that a pattern cannot come to match its output."""
+    output = parse_place(spec.output or "-", spec.cwd, engine.hdfs_home)
+    paths = []
+    for text in spec.inputs:
+        if text == "-" or text.startswith("tag://"):
+            raise UsageError(f"-delinputs removes files, and {text} is none", next_step="leave it out")
+        place = parse_place(text, spec.cwd, engine.hdfs_home)
+        real = str if place.in_hdfs else os.path.realpath
+        for entry in glob(engine.store if place.in_hdfs else LocalStore(), place.path):
+            if place.in_hdfs == output.in_hdfs and is_within(real(output.path), real(entry.path)):
+                raise UsageError(
+                    f"-delinputs would remove the output with {text}",
+                    next_step="choose an -output apart from it",
+                )
+            paths.append(f"{'hdfs:' if place.in_hdfs else 'file://'}{entry.path}")
+    return paths
+
+
+def _fetched(uri: str, engine: Engine, folder: str) -> str:
+    """A file of Hadoop's cache, as `PATH#NAME` on this machine."""
+    text, mark, name = uri.partition("#")
+    place = parse_place(place_of(text, engine.cluster), os.getcwd(), engine.hdfs_home)
+    if not place.in_hdfs:
+        return place.path + mark + name
+    path = f"{tempfile.mkdtemp(dir=folder)}/{os.path.basename(place.path)}"
+    LocalStore().write(path, engine.store.read(place.path))
+    return path + mark + name
