@@ -150,7 +150,7 @@ def _string(token: str) -> str | bytes:
         return body
     text = body.encode("latin-1", "backslashreplace").decode("unicode_escape")
     if not prefix and body.isascii() and not text.isascii():
-        # Python 2 spelt a str as its UTF-8 bytes. Python 3 never escapes a letter that could start such bytes.
+        # Python 2 spelt a str as its UTF-8 bytes. Python 3 escapes no letter that could start such bytes.
         try:
             return text.encode("latin-1").decode()
         except UnicodeError:

@@ -1,4 +1,4 @@
-"""`--profile`. A task saves its figures as lines of JSON: `pstats`' own files would have to be unmarshalled."""
+"""`--profile`. A task saves its figures as JSON: `pstats`' own files would have to be unmarshalled."""
 
 from __future__ import annotations
 

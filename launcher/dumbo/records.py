@@ -53,7 +53,8 @@ def _by_rule(chunks: Iterable[bytes], rule: str, offset: int) -> Iterator[Batch]
     from mrctl.task.records import FILE, Cursor, parse_rule
 
     cursor = Cursor(filter(None, chunks), parse_rule(rule), offset)
-    ending = parse_rule(rule).ending.decode("utf-8", "surrogateescape")
+    escaped = rule.removeprefix("delimiter:") if rule.startswith("delimiter:") else ""
+    ending = text_of(os.fsencode(escaped).decode("unicode_escape").encode("latin-1"))
     while not cursor.at_end:
         start = cursor.offset
         data = b"".join(cursor.until(start + 1))

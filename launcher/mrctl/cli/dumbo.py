@@ -89,7 +89,7 @@ def _dispatch(args: list[str], python: str | None) -> int:
             [*args, *(["-outputformat", "text"] if python and "-outputformat" not in args else [])],
         )
     [program], opts = _split(verb, rest, 1)
-    _become(program, rest[1:], opts, python, doctest=verb == "doctest")
+    return _become(program, rest[1:], opts, python, doctest=verb == "doctest")
 
 
 def _split(verb: str, args: list[str], count: int) -> tuple[list[str], Options]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 
-from mrctl.job.commands import parse_command
 from mrctl.job.engine import Engine
 from mrctl.job.inputs import Inputs, as_read
 from mrctl.job.order import order_of, sort_args
@@ -103,10 +102,12 @@ def _drafted(step: Step, shipment: Shipment) -> PlannedStep:
         shipment.add_file(text)
     for text in spec.archives:
         shipment.add_archive(text)
+    mapper = step.command("mapper", shipment)
+    assert mapper
     plan = Plan(
-        mapper=parse_command("mapper", spec.mapper or "", shipment),
-        combiner=None if spec.combiner is None else parse_command("combiner", spec.combiner, shipment),
-        reducer=None if spec.reducer is None else parse_command("reducer", spec.reducer, shipment),
+        mapper=mapper,
+        combiner=step.command("combiner", shipment),
+        reducer=step.command("reducer", shipment),
         pieces=(),
         order=order,
         layout=Layout(".", (), (), {}, ()),
