@@ -15,12 +15,12 @@ description: Report plays, changes, failures and the summary to the file descrip
 
 
 def differences(diffs):
-    """By file, the lines that differ. A new file is only named."""
+    """By file, the lines that differ. A new file is only named, and so is an action."""
     for diff in diffs if isinstance(diffs, list) else [diffs]:
         subject = str(diff.get("after_header") or diff.get("before_header") or "").removesuffix(" (content)")
         before, after = (lines_of(diff.get(side)) for side in ("before", "after"))
         if diff.get("prepared"):
-            yield subject or "in detail", str(diff["prepared"]).strip()
+            yield from ((line, "") for line in str(diff["prepared"]).strip().splitlines())
         elif subject and not before and after:
             yield f"{subject}, new", ""
         elif lines := list(difflib.unified_diff(before, after, n=1, lineterm=""))[3:]:
@@ -79,7 +79,7 @@ class CallbackModule(CallbackBase):
             self._send("warning", text=str(found["msg"]).strip())
         if found.get("changed"):
             details = dict(differences(found.get("diff") or [])) if result.task.diff else {}
-            for subject in [*found.get("paths", []), *found.get("started", [])]:
+            for subject in found.get("paths", []):
                 if f"{subject}, new" not in details:
                     details.setdefault(subject, "")
             self._send("change", host=result.host.get_name(), task=result.task.name, details=details)
