@@ -17,7 +17,6 @@ from mrctl.storage.store import Store
 from mrctl.task.report import UNFINISHED
 from mrctl_cluster.errors import MrctlError, from_os_error
 
-OUTAGE_S = outages.OUTAGE_S
 _T = TypeVar("_T")
 
 
