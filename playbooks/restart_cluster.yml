@@ -17,12 +17,12 @@
         tasks_from: check_jobs
 
 - name: Restart the master
-  hosts: "{{ 'operations_up' if groups['master'][0] in query('ansible.builtin.inventory_hostnames', _plan.hosts) else '!all' }}"
+  hosts: "{{ 'operations_up' if _plan.master else '!all' }}"
   gather_facts: false
   become: true
   any_errors_fatal: true
   vars: &plan
-    _plan: "{{ hostvars[groups['master'][0]].operations_plan | default({'hosts': '!all', 'batch': 1}) }}"
+    _plan: "{{ hostvars[groups['master'][0]].operations_plan | default({'master': false, 'workers': [], 'batch': 1}) }}"
   tasks:
     - name: Restart its services
       ansible.builtin.import_role:
@@ -30,7 +30,7 @@
         tasks_from: restart_master
 
 - name: Restart the workers in batches
-  hosts: "{{ _plan.hosts }},&workers"
+  hosts: "{{ _plan.workers or '!all' }}"
   gather_facts: false
   become: true
   any_errors_fatal: true

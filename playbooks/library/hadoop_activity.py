@@ -24,18 +24,18 @@ def jobs():
     try:
         apps = (call(web_address("resourcemanager"), path)["apps"] or {}).get("app", [])
     except DOWN:
-        return []
+        return None
     return [" ".join(f"{app['name']} ({app['user']})".split()) for app in apps]
 
 
-def spare():
+def spare(count):
     """How many may be down at once, and leave a copy of each block that has more than one."""
     namenode = web_address("namenode")
     try:
         working = working_datanodes(namenode).keys()
-        counts = {len(working & block.copies.keys()) for block in blocks(namenode)}
+        counts = {len(working & block.copies.keys()) for block in (blocks(namenode) if count else ())}
     except DOWN:
-        return 1
+        return None
     return min(counts - {0, 1}, default=2) - 1
 
 
@@ -43,7 +43,10 @@ def main():
     module = AnsibleModule(
         argument_spec={"count_spare": {"type": "bool", "default": False}}, supports_check_mode=True
     )
-    module.exit_json(changed=False, jobs=jobs(), spare=spare() if module.params["count_spare"] else 1)
+    running, batch = jobs(), spare(module.params["count_spare"])
+    module.exit_json(
+        changed=False, jobs=running or [], spare=batch or 1, master_works=None not in (running, batch)
+    )
 
 
 if __name__ == "__main__":

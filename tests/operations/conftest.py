@@ -6,6 +6,7 @@ import pytest
 
 from mrctl.storage.session import Session
 from mrctl_cluster import registry
+from mrctl_cluster.rest import CSRF_HEADERS
 
 
 @dataclass
@@ -49,7 +50,7 @@ class Files:
             self._lab.master.ssh(
                 f"python3 - 'http://{via}:9864/webhdfs/v1/user/{self._lab.user}/{self.folder}/{name}?{query}'",
                 input="import sys, urllib.request as u\n"
-                f"u.urlopen(u.Request(sys.argv[1], b'{content}', {{'Proxy-Hadoop-Client': 't'}}, method='PUT'))",
+                f"u.urlopen(u.Request(sys.argv[1], b'{content}', {CSRF_HEADERS}, method='PUT'))",
             )
 
     def check(self, mrctl):

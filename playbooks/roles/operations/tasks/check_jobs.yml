@@ -23,7 +23,20 @@
     _jobs: "{{ operations_activity.jobs }}"
 
 - name: Plan the restart
-  ansible.builtin.set_fact:
-    operations_plan:
-      hosts: "{{ _operations_only | join(',') }},&operations_up"
-      batch: "{{ operations_batch | int or operations_activity.spare }}"
+  when: operations_restarting | default(false)
+  vars:
+    _hosts: "{{ query('ansible.builtin.inventory_hostnames', _operations_only | join(',')) | intersect(groups['operations_up']) }}"
+  block:
+    - name: Check that the workers have a master to join
+      ansible.builtin.fail:
+        msg: |-
+          the master's services are not running
+          run `mrctl cluster start`
+      when: not operations_activity.master_works and inventory_hostname not in _hosts
+
+    - name: Choose the hosts, and the size of a batch
+      ansible.builtin.set_fact:
+        operations_plan:
+          master: "{{ inventory_hostname in _hosts }}"
+          workers: "{{ _hosts | intersect(groups['workers']) | sort }}"
+          batch: "{{ operations_batch | int or operations_activity.spare }}"
