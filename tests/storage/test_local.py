@@ -9,6 +9,7 @@ import pytest
 
 from mrctl.storage import local
 from mrctl.storage.local import LocalStore, is_special
+from mrctl.storage.transfer import sweep_unfinished
 from mrctl.storage.walk import glob, walk
 
 
@@ -66,3 +67,17 @@ def test_a_walk_does_not_climb_out_through_a_link_to_a_parent(tmp_path: Path) ->
         (tmp_path / name).touch()
     disk = LocalStore()
     assert [entry.name for entry in walk(disk, disk.stat(f"{tmp_path}/books"))] == ["a"]
+
+
+def test_only_transfers_that_lay_for_a_week_are_swept(tmp_path: Path) -> None:
+    old, resumed, other = (tmp_path / f".mrctl-partial-{end}" for end in ("0" * 16, "1" * 16, "notes"))
+    for folder in (old, resumed, other):
+        folder.mkdir()
+        (folder / "piece").touch()
+        os.utime(folder, (0, 0))
+    for folder in (old, other):
+        os.utime(folder / "piece", (0, 0))
+
+    sweep_unfinished(LocalStore(), str(tmp_path))
+
+    assert sorted(tmp_path.iterdir()) == [resumed, other]

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import io
 import os
 import time
-from contextlib import suppress
 
 import mrctl
 import mrctl_cluster
+from mrctl.job.bytecode import write_compiled
+from mrctl.job.bytecode import zipped as zipped
 
 ARCHIVES_DIR = ".mrctl/runtime"  # in the user's home on the gateway
 ANSWER = b"mrctl> "  # sets its answers apart from whatever the user's login scripts print
@@ -40,38 +40,16 @@ def sources() -> dict[str, bytes]:
     return found
 
 
-def zipped(files: dict[str, bytes]) -> bytes:
-    import zipfile
-
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
-
-
 def own_archive() -> str:
     """On a node, the file that this process runs from."""
     return os.path.dirname(mrctl.__path__[0])
 
 
 def install(target: str) -> None:
-    """Copy this archive with its bytecode added, since Python caches none for a zip file."""
-    import marshal
     import zipfile
-    from importlib.util import MAGIC_NUMBER
 
     with zipfile.ZipFile(own_archive()) as archive:
-        files = {name: archive.read(name) for name in archive.namelist()}
-    unchecked = MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)  # a header of PEP 552
-    for name, source in list(files.items()):
-        with suppress(SyntaxError):  # a module that only the user's machine imports
-            files[f"{name}c"] = unchecked + marshal.dumps(compile(source, name, "exec", dont_inherit=True))
-    draft = f"{target}.{os.getpid()}"
-    with open(draft, "wb") as file:
-        file.write(zipped(files))
-        os.fsync(file.fileno())
-    os.replace(draft, target)
+        write_compiled({name: archive.read(name) for name in archive.namelist()}, target)
 
 
 def sweep_archives() -> None:

@@ -159,7 +159,7 @@ class Ledger:
 
     def sweep(self, everything: bool = False) -> Iterator[Document]:
         """Clean up after drivers that were killed, and forget old jobs."""
-        running = []
+        running, tidy = [], {}
         for folder in self._folders(unrecorded=True):
             with suppress(MrctlError, OSError):  # the next job's sweep tries again
                 age_days = (time.time() - os.stat(folder.path).st_mtime) / 86400
@@ -172,8 +172,20 @@ class Ledger:
                     running.append(folder.record)
                 elif age_days > KEPT_DAYS:
                     self._forget(folder)
+                elif folder.record.access and folder.record.work_dir.endswith(f"/{folder.record.id}"):
+                    tidy[folder.record.work_dir] = folder
+        with suppress(MrctlError, OSError):
+            self._sweep_late_writes(tidy)
         self._janitor.sweep(running, everything)
         return iter(())
+
+    def _sweep_late_writes(self, tidy: dict[str, JobFolder]) -> None:
+        """A task on a worker that was cut off may write after its job's end, and so remake its folders."""
+        for parent, any_job in {os.path.dirname(path): job for path, job in tidy.items()}.items():
+            for entry in self._janitor.store(any_job.record).list(parent):
+                if folder := tidy.get(entry.path):
+                    succeeded = any(event.get("state") == SUCCEEDED for event, _ in folder.events())
+                    self._remove_work(folder.record, succeeded)
 
     def _folders(self, *, unrecorded: bool = False) -> list[JobFolder]:
         names = filter(JOB_ID.fullmatch, os.listdir(self._root) if os.path.isdir(self._root) else ())
@@ -217,14 +229,17 @@ class Ledger:
             return
         record = folder.record
         self._janitor.stop(folder, succeeded)
+        self._remove_work(record, succeeded)
+        self._release(record)
+        folder.mark("tidy")
+
+    def _remove_work(self, record: Record, succeeded: bool) -> None:
         store = self._janitor.store(record)
         store.delete(record.work_dir)
         if record.output:
             abandon(store, record.output, record.id)
         elif not succeeded:
             store.delete(record.parts_dir)
-        self._release(record)
-        folder.mark("tidy")
 
     def _holds(self, record: Record) -> list[Hold]:
         return [Hold(self._janitor.store(record), path) for path in record.holds]

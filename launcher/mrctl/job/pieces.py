@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 
 from mrctl.job.diagnosis import explain
@@ -26,6 +27,9 @@ _MAX_COMPRESSED_PIECES = 16
 
 
 def cut(sources: Sequence[Source], spec: JobSpec, store_of: Callable[[Source], Store]) -> tuple[Piece, ...]:
+    if spec.maps and not (spec.no_split or spec.split_size or spec.lines_per_map):
+        share = math.ceil(sum(source.size for source in sources) / spec.maps)
+        spec = replace(spec, split_size=min(max(share, 1), SPLIT_BYTES))
     pieces: list[Piece] = []
     for source in sources:
         try:

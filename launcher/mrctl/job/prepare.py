@@ -116,7 +116,7 @@ def _drafted(step: Step, shipment: Shipment) -> PlannedStep:
         compress=OUTPUT_SUFFIXES.get(spec.compress or "", ""),
         timeout_s=spec.timeout_s,
         memory_limit=spec.memory,
-        spread=bool(spec.split_size or spec.lines_per_map),
+        spread=bool(spec.split_size or spec.lines_per_map or spec.maps),
     )
     return PlannedStep(spec, step.reads, plan)
 

@@ -21,6 +21,7 @@ from functools import partial
 from mrctl.storage.hdfs_errors import DataNodeError, path_error
 from mrctl.storage.parallel import run_all
 from mrctl.storage.store import Entry, Store
+from mrctl.storage.walk import walk
 from mrctl.storage.webhdfs import WebHdfs
 from mrctl.units import MB
 from mrctl_cluster.errors import MrctlError, UnreachableError
@@ -32,6 +33,7 @@ _WORKERS = 16  # small files spend their time waiting for answers
 _LARGE_STREAMS = 4  # large ones fill the link, and each holds buffers
 _TRIES = 5
 _BREAKS = (BrokenConnectionError, DataNodeError)
+_ABANDONED_S = 7 * 86400
 _CLOCK_TICK_S = 2.0  # the coarsest file times in use
 
 
@@ -79,6 +81,15 @@ def partial_folder(parent: str, purpose: str) -> str:
 
 def is_unfinished(entry: Entry) -> bool:
     return bool(re.fullmatch(r"\.mrctl-(partial-[0-9a-f]{16}|[0-9a-f]{16}\.tmp)", entry.name))
+
+
+def sweep_unfinished(store: Store, folder: str) -> None:
+    """Remove what transfers left here that nobody has gone on with for a week."""
+    with suppress(OSError, MrctlError):
+        for entry in filter(is_unfinished, store.list(folder)):
+            with suppress(OSError):  # another user's
+                if all(time.time() - e.mtime > _ABANDONED_S for e in walk(store, entry, folders=True)):
+                    store.delete(entry.path)
 
 
 def proven_version(entry: Entry) -> str:

@@ -15,7 +15,14 @@ from mrctl.storage.hdfs_errors import check_path
 from mrctl.storage.local import is_special
 from mrctl.storage.small_files import send_small
 from mrctl.storage.store import Entry, Store
-from mrctl.storage.transfer import copy, is_unfinished, partial_folder, proven_version, publish
+from mrctl.storage.transfer import (
+    copy,
+    is_unfinished,
+    partial_folder,
+    proven_version,
+    publish,
+    sweep_unfinished,
+)
 from mrctl.storage.walk import walk
 from mrctl.storage.webhdfs import WebHdfs
 from mrctl_cluster.errors import UsageError
@@ -53,6 +60,10 @@ class TreeCopy:
         self.size = sum(entry.size for entry in self.files.values())
 
     def run(self, on_bytes: Callable[[int], None]) -> None:
+        self._copy(on_bytes)
+        sweep_unfinished(self._target, self._parent)
+
+    def _copy(self, on_bytes: Callable[[int], None]) -> None:
         source, target = self._source, self._target
         if len(self._items) == len(self.files) <= 1 and not self._moved:
             pairs = [(entry, posixpath.join(self._parent, name)) for name, entry in self.files.items()]
