@@ -6,7 +6,7 @@ AS_ROOT := $(if $(SUDO),sudo --preserve-env --set-home)
 APT := $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300
 
 LAB_PACKAGES := debootstrap iproute2 openssh-client socat systemd-container util-linux
-JOB_PACKAGES := bzip2 gawk gcc libc6-dev perl php-cli procps r-base-core ruby zstd
+JOB_PACKAGES := bzip2 gawk gcc libc6-dev locales perl php-cli procps r-base-core ruby zstd
 PACKAGES := $(LAB_PACKAGES) $(JOB_PACKAGES) chromium fonts-dejavu-core
 
 .PHONY: example test test-long lint benchmark packages

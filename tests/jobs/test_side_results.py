@@ -26,3 +26,15 @@ def test_a_side_result_past_the_limit_fails_the_job(mrctl):
     done = mrctl("run", "--mapper", 'truncate -s 65M "$MRCTL_OOB/large"', input=b"a\n")
     assert done.returncode == 1
     assert "side results exceed 64.0 MB" in done.stderr
+
+
+def test_the_whole_spec_and_the_places_of_a_result(either, tmp_path):
+    job = ["--mapper", "cat", "--reducer", "cat", "--reducers", "2", "--env", "KEY=secret", "--output", "out"]
+    assert either("run", *job, input=b"a\n").returncode == 0
+
+    parts = sorted(tmp_path.glob("out/part-*"))
+    assert either("jobs", "results", "--places").stdout.decode().split() == list(map(str, parts))
+    assert sorted(part["size"] for part in json.loads(either("jobs", "results", "--json").stdout)) == [0, 2]
+    for flags, value in (([], "(hidden)"), (["--with-env"], "secret")):
+        spec = json.loads(either("jobs", "show", "--json", *flags).stdout)["spec"]
+        assert (spec["env"], spec["reducers"]) == ({"KEY": value}, 2)

@@ -1,16 +1,15 @@
 """The options that describe a job, for every command that takes one."""
 
-import inspect
 import os
 import re
 from collections.abc import Callable, Collection
-from functools import wraps
 from typing import TYPE_CHECKING, Annotated, Any, Protocol
 
 import typer
 from typer.core import TyperCommand
 
 from mrctl.cli import completion
+from mrctl.cli.options import Command, with_options_of
 from mrctl_cluster.errors import UsageError
 
 if TYPE_CHECKING:
@@ -52,24 +51,9 @@ class SpecMaker(Protocol):
         """The job that the user described. `options` adds those that the command does not take itself."""
 
 
-def with_job_options(without: Collection[str] = ()) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Give a command the parameters of `_spec`. Its own first one gets a `SpecMaker` for their values."""
-
-    def decorate(command: Callable[..., None]) -> Callable[..., None]:
-        shared = [p for name, p in inspect.signature(_spec).parameters.items() if name not in without]
-        _, *own = inspect.signature(command).parameters.values()
-        parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in (*shared, *own)]
-
-        @wraps(command)
-        def call(**values: Any) -> None:
-            given = {parameter.name: values.pop(parameter.name) for parameter in shared}
-            command(lambda **options: _spec(**given | options), **values)
-
-        vars(call)["__signature__"] = inspect.Signature(parameters)
-        call.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        return call
-
-    return decorate
+def with_job_options(without: Collection[str] = ()) -> Callable[[Command], Command]:
+    """The command's first parameter gets a `SpecMaker`."""
+    return with_options_of(_spec, without)
 
 
 def _spec(

@@ -1,11 +1,15 @@
 """Options that several commands share, so that each has one spelling."""
 
-from typing import Annotated
+import inspect
+from collections.abc import Callable, Collection
+from functools import partial, wraps
+from typing import Annotated, Any
 
 import typer
 
 from mrctl.cli import completion
 
+Command = Callable[..., None]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Report as JSON.")]
 YesFlag = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
 ClusterOption = Annotated[
@@ -23,3 +27,26 @@ AcceptKeysFlag = Annotated[
 ]
 LocalFlag = Annotated[bool, typer.Option("--local", help="Use this machine, not a cluster.")]
 DetachFlag = Annotated[bool, typer.Option("--detach", help="Print the job's id once it runs, and return.")]
+
+
+def with_options_of(
+    source: Callable[..., Any], without: Collection[str] = ()
+) -> Callable[[Command], Command]:
+    """Give a command the parameters of `source`. Its own first one gets `source`, with their values bound."""
+
+    def decorate(command: Command) -> Command:
+        shared = [p for name, p in inspect.signature(source).parameters.items() if name not in without]
+        _, *own = inspect.signature(command).parameters.values()
+        parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in (*shared, *own)]
+
+        @wraps(command)
+        def call(**values: Any) -> None:
+            command(
+                partial(source, **{p.name: values.pop(p.name) for p in shared if p.name in values}), **values
+            )
+
+        vars(call)["__signature__"] = inspect.Signature(parameters)
+        call.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return call
+
+    return decorate

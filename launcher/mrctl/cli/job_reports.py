@@ -1,0 +1,179 @@
+"""The `mrctl jobs` commands that show what one job has left."""
+
+import json
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from mrctl.cli.job_argument import Finder, on_a_job
+from mrctl.cli.options import JsonFlag
+from mrctl.cli.output import printable, say, show_bytes, show_json, show_table
+from mrctl_cluster.errors import MrctlError, UsageError
+
+app = typer.Typer()
+
+
+@app.command()
+@on_a_job
+def events(
+    find: Finder,
+    follow: Annotated[bool, typer.Option("--follow", "-f", help="Go on until the job ends.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
+) -> None:
+    """Show what has happened to a job, in order."""
+    from mrctl.cli.job_view import event_line
+
+    with find() as (engine, found):
+        for document in engine.documents(found.record.id, follow=follow):
+            print(json.dumps(document) if as_json else printable(event_line(document)), flush=True)
+
+
+@app.command()
+@on_a_job
+def logs(find: Finder, as_json: JsonFlag = False) -> None:
+    """Show what the scripts wrote to stderr, for each task that has ended."""
+    with find() as (engine, found):
+        tasks = engine.ask("logs", found.record.id)
+        if as_json:
+            show_json(list(tasks))
+            return
+        task = None
+        for task in tasks:
+            print(printable(f"== {task['task']} ==\n{task['text']}").rstrip("\n"))
+        if task is None:
+            say("the scripts wrote nothing to stderr" if found.finished else "no task has left a log yet")
+
+
+@app.command()
+@on_a_job
+def counters(find: Finder, as_json: JsonFlag = False) -> None:
+    """Show a job's record counts, and its scripts' own counters."""
+    with find() as (_, found):
+        groups = found.ended().counters
+    if as_json:
+        show_json(groups)
+    else:
+        show_table(
+            [(g, name, f"{n:,}") for g, group in groups.items() for name, n in group.items()], right=[2]
+        )
+
+
+@app.command()
+@on_a_job
+def oob(
+    find: Finder,
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Print this one.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """List the side results that a job's scripts saved in $MRCTL_OOB, or print one."""
+    from mrctl.job.side_results import list_side_results, read_side_result
+    from mrctl.units import show_size
+
+    with find() as (engine, found):
+        found.ended()
+        if name is not None:
+            show_bytes(read_side_result(engine, found.record.id, name))
+            return
+        sizes = list_side_results(engine, found.record.id)
+    if as_json:
+        show_json([{"name": name, "size": size} for name, size in sizes.items()])
+    elif sizes:
+        show_table([(name, show_size(size)) for name, size in sizes.items()], right=[1])
+    else:
+        say(f"job {found.record.id} has no side results")
+
+
+@app.command()
+@on_a_job
+def results(
+    find: Finder,
+    output: Annotated[
+        str | None,
+        typer.Option(
+            "--output", metavar="FOLDER", help="Copy the parts to this new folder, in place of printing."
+        ),
+    ] = None,
+    places: Annotated[
+        bool, typer.Option("--places", help="List where the parts are, in place of printing.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="The places, with their sizes, as JSON.")] = False,
+) -> None:
+    """Print a job's result, copy it, or list where it is."""
+    import os
+
+    from mrctl.cli.watching import print_result, screen
+    from mrctl.job.places import parse_place
+    from mrctl.job.prepare import claim_place
+    from mrctl.job.results import check_still_there, deliver, result_files
+    from mrctl.storage.local import LocalStore
+    from mrctl.storage.walk import is_hidden
+
+    if output is not None and (places or as_json):
+        raise UsageError("--output contradicts --places and --json", next_step="keep one of them")
+    with find() as (engine, found), screen() as shown:
+        result = found.ended().result
+        if not result:
+            what = f"job {found.record.id} has no result: its state is {found.state}"
+            raise MrctlError(what, next_step=f"see why: mrctl jobs show {found.record.id}")
+        store = engine.store
+        check_still_there(store, found.record, found.ended())
+        if places or as_json:
+            fetched = found.record.deliver_to
+            if fetched and os.path.isdir(fetched.path) and not store.stat(result):
+                store, result = LocalStore(), fetched.path
+            parts = (part for part in result_files(store, found.record, result) if not is_hidden(part))
+            sizes = {store.show(part.path): part.size for part in parts}
+            if as_json:
+                show_json([{"place": place, "size": size} for place, size in sizes.items()])
+            else:
+                show_table([(place,) for place in sizes])
+        elif output is None:
+            print_result(store, found.record, result, shown)
+        else:
+            target = claim_place(parse_place(output, os.getcwd(), None), store, overwrite=False)
+            deliver(store, found.record, result, target, shown)
+
+
+class Order(StrEnum):
+    cumulative = "cumulative"
+    own = "own"
+    calls = "calls"
+
+
+@app.command()
+@on_a_job
+def pstats(
+    find: Finder,
+    sort: Annotated[
+        Order,
+        typer.Option(
+            "--sort", help="By cumulative time, own time or calls. Default: cumulative.", show_default=False
+        ),
+    ] = Order.cumulative,
+    limit: Annotated[int, typer.Option("--limit", min=0, help="How many functions; 0 shows all.")] = 30,
+    output: Annotated[
+        str | None, typer.Option("--output", metavar="FILE", help="Save it for Python's pstats or a viewer.")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show the profile of a Python program that ran with --profile, summed over its tasks."""
+    from mrctl.job.profiles import profile_of
+
+    with find() as (engine, found):
+        found.ended()
+        profile = profile_of(engine, found.record.id)
+    if output:
+        profile.dump_stats(output)
+        return
+    functions = [
+        {"calls": calls, "own": own, "cumulative": total, "function": name, "file": file, "line": line}
+        for (file, line, name), (_, calls, own, total, _) in vars(profile)["stats"].items()
+    ]
+    functions = sorted(functions, key=lambda function: -function[sort])[: limit or None]
+    if as_json:
+        show_json(functions)
+        return
+    cells = ("{calls:,}", "{own:.3f}", "{cumulative:.3f}", "{function}", "{file}:{line}")
+    rows = [[cell.format_map(function).removeprefix("~:0") for cell in cells] for function in functions]
+    show_table([("CALLS", "OWN S", "CUMULATIVE S", "FUNCTION", "WHERE"), *rows], right=[0, 1, 2])
