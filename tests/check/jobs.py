@@ -5,7 +5,7 @@ import shlex
 from dataclasses import dataclass, field
 
 _dice = random.Random(7)
-_WORDS = [f"{a}{b}{c}" for a in "bdfglmrs" for b in "aeiou" for c in ("n", "ck", "tter")]
+_WORDS = [f"{a}{b}{c}" for a in "bdhklmrz" for b in "aeiou" for c in ("lo", "ra", "nte")]
 _CITIES = ["Oslo", "Lima", "Pune", "Kyiv", "Cork", "Gent", "Nice", "Bonn"]
 TEXT = "".join(" ".join(_dice.choices(_WORDS, k=6)) + "\n" for _ in range(300))
 SALES = "".join(f"{_dice.choice(_CITIES)},{_dice.uniform(1, 900):.2f}\n" for _ in range(400))
@@ -75,7 +75,8 @@ TWINS = {
         "split",
         "--input headed.csv --mapper m.py --reducer sum.awk <<||--no-split>>",
         {
-            "m.py": "import csv, sys\nfor r in csv.DictReader(sys.stdin): print(r['city'], r['amount'], sep='\\t')"
+            "m.py": "import csv, sys\n"
+            "for r in csv.DictReader(sys.stdin): print(r['city'], r['amount'], sep='\\t')"
         },
         "column names",
         "--no-split",
@@ -84,7 +85,8 @@ TWINS = {
         "split",
         "--input blocks --mapper m.pl --reducer sum.awk <<||--records paragraph>>",
         {
-            "m.pl": '$c = "?"; while (<>) { chomp; if (/^\\w/) { $c = $_ } elsif (/\\d/) { print "$c\\t$_\\n" } }'
+            "m.pl": '$c = "?"; while (<>) { chomp; '
+            'if (/^\\w/) { $c = $_ } elsif (/\\d/) { print "$c\\t$_\\n" } }'
         },
         "--records paragraph",
         "--no-split",
@@ -212,7 +214,8 @@ CORRECT = {
         "--input text --mapper m.awk --reducer r.pl --reducers 3",
         {
             "m.awk": '{ print $1 "\\t" $2 }',
-            "r.pl": 'while (<>) { ($k, $v) = split; $s{$k}{$v} = 1 } print "$_\\t@{[keys %{$s{$_}}]}\\n" for keys %s;',
+            "r.pl": "while (<>) { ($k, $v) = split; $s{$k}{$v} = 1 } "
+            'print "$_\\t@{[keys %{$s{$_}}]}\\n" for keys %s;',
         },
     ),
     "float sums and a mapper that aggregates": (
@@ -220,7 +223,8 @@ CORRECT = {
         {
             "m.py": "import collections, sys\ns = collections.Counter()\nfor line in sys.stdin:\n"
             "    k, v = line.split(',')\n    s[k] += float(v) / 7\nfor k in s: print(k, s[k], sep='\\t')",
-            "r.pl": 'while (<>) { ($k, $v) = split; $s{$k} += $v } printf "%s\\t%.17g\\n", $_, $s{$_} for keys %s;',
+            "r.pl": "while (<>) { ($k, $v) = split; $s{$k} += $v } "
+            'printf "%s\\t%.17g\\n", $_, $s{$_} for keys %s;',
         },
     ),
     "six digits through awk's combiner": (
@@ -235,13 +239,15 @@ CORRECT = {
     "the change from key to key": (
         f"{_WORDS_TO} r.awk --reducers 1",
         {
-            "r.awk": "function f() { if (b) print k, n - b; b = n; n = 0 } NR > 1 && $1 != k { f() } { k = $1; n++ } END { f() }"
+            "r.awk": "function f() { if (b) print k, n - b; b = n; n = 0 } "
+            "NR > 1 && $1 != k { f() } { k = $1; n++ } END { f() }"
         },
     ),
     "one key's values in a list": (
         f"{_WORDS_TO} r.awk",
         {
-            "r.awk": 'NR > 1 && $1 != k { print k s; s = "" } { k = $1; s = s " " $2 } END { if (NR) print k s }'
+            "r.awk": 'NR > 1 && $1 != k { print k s; s = "" } '
+            '{ k = $1; s = s " " $2 } END { if (NR) print k s }'
         },
     ),
     "a secondary sort": (

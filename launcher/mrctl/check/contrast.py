@@ -110,6 +110,6 @@ class Contrast:
         self._subject.notes.append(f"{UNSTEADY}, so it was compared without its {mask.hides}")
 
 
-def show_failure(label: str, failure: Failure, lines: int = 3) -> Exhibit:
-    said = failure.stderr.encode().strip().splitlines()[-lines:]
+def show_failure(label: str, failure: Failure) -> Exhibit:
+    said = failure.stderr.encode().strip().splitlines()[-3:]
     return exhibit(f"{label}, {explain(failure).what}", said)

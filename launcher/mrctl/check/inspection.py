@@ -8,9 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from mrctl.check.case import Case, show_case, shrunk
-from mrctl.check.contrast import show_failure
 from mrctl.check.edges import check_empty, check_last_key
-from mrctl.check.findings import Finding, InconclusiveError
+from mrctl.check.findings import Finding, InconclusiveError, exhibit
 from mrctl.check.memory import check_mapper_memory, check_reducer_memory
 from mrctl.check.reducers import check_reducers, check_skew
 from mrctl.check.shipping import check_shipping
@@ -106,5 +105,5 @@ def _failure(subject: Subject, failure: Failure) -> Finding:
         error.next_step.partition("; all of its stderr")[0],
         None,
         show_case(case, subject.files, cut=subject.usual.cut),
-        [show_failure("as the job is", failure, 8)],
+        [exhibit(f"the {failure.role}'s stderr", failure.stderr.encode().strip().splitlines()[-8:])],
     )

@@ -11,7 +11,7 @@ from typing import NamedTuple
 IDENTICAL, LINE_ORDER, LAST_DIGITS, ITEM_ORDER, DIFFERENT = (
     "identical", "line order", "last digits", "item order", "different",
 )  # fmt: skip
-_NUMBER = re.compile(rb"-?\d+(?:\.\d+)?(?:[eE][-+]?\d{1,3}\b)?")
+_NUMBER = re.compile(rb"(?<![\w.])-?\d+(?:\.\d+)?(?:[eE][-+]?\d{1,3}\b)?(?!\.?\d)")  # not in v1.2 or 10.0.0.1
 _BETWEEN_ITEMS = re.compile(rb"[\t,;|\[\]{}()]+ ?|(?<![:=>]) +")
 _MAX_SEARCHED = 200
 

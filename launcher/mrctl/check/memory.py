@@ -119,8 +119,8 @@ def _finding(who: str, text: bytes, growth: _Growth, real_size: float, other_cur
     return Finding(
         "memory",
         f"the memory of {who} grows with its input",
-        f"it keeps what it reads (all lines at once, or a list that only grows): {growth.slope:.1f} bytes for "
-        f"each, so about {show_size(needed)} for the {show_size(real_size)} that a call gets of this input",
+        f"it keeps what it reads, all lines at once or in a list that only grows: {growth.slope:.1f} bytes "
+        f"for each byte. Of this input, one call gets {show_size(real_size)} and needs {show_size(needed)}",
         f"have it deal with each line or key and let go of it; or allow for it with {option}{other_cure}",
         option,
         [exhibit("these lines and more, over and over", text.splitlines()[:3])],

@@ -87,10 +87,10 @@ def check_skew(subject: Subject) -> Iterator[Finding]:
         combine = "give the job a combiner" if subject.spec.program else "add a --combiner"
         yield Finding(
             "skew",
-            f"one key holds most of the records: {name} has {share:.0%} of what {subject.name_of('reducer', number)} reads",
-            "all lines of a key go to one reducer, so the job takes as long as that one, however many there are",
-            f"{combine} that shrinks them; or drop the key in the mapper if it stands for 'unknown'; "
-            "or spread it with a second field and --key-fields 2",
+            f"one key holds most of the records: {name} has {share:.0%} of what "
+            f"{subject.name_of('reducer', number)} reads",
+            "all lines of a key go to one reducer, and the job waits for that one, however many there are",
+            f"{combine} that shrinks them; or drop the key in the mapper, if it stands for 'unknown'",
             None if subject.spec.program else "--combiner",
             shown,
             [

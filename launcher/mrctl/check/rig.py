@@ -173,7 +173,7 @@ class Rig:
             reports_dir=room,
             side_results_dir=side_results_dir or f"{room}/side-results",
         )
-        outcome.usage = monitor.usage
+        outcome.usage, monitor.look_s = monitor.usage, 0.004
         self._monitors.add(monitor)
         monitor.watch(plan.timeout_s, plan.memory_limit, report=False)
         try:

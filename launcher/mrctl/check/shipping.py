@@ -9,7 +9,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 
@@ -25,7 +25,7 @@ from mrctl.local.engine import LocalEngine
 from mrctl.storage.paths import is_within
 from mrctl.task.plan import Command
 from mrctl.units import MB
-from mrctl_cluster.errors import MrctlError
+from mrctl_cluster.errors import UsageError
 
 _QUOTED = re.compile(rb"""(?=["']([^"'\n\0]{1,300})["'])""")
 _WORD = re.compile(rb"(?:~|\$HOME|\$\{HOME\})?[\w./@+\x80-\xff-]{1,300}")
@@ -41,40 +41,41 @@ def check_shipping(subject: Subject) -> Iterator[Finding]:
     names = dict.fromkeys(
         os.fsdecode(name) for text in texts for pattern in (_QUOTED, _WORD) for name in pattern.findall(text)
     )
-    with ExitStack() as stack:
-        yield from _left_behind(subject, [name for name in names if not _is_absolute(name)], stack)
-        if not failure:
-            yield from _only_here(subject, list(filter(_is_absolute, names)), stack)
+    yield from _left_behind(subject, [name for name in names if not _is_absolute(name)])
+    if not failure:
+        yield from _only_here(subject, list(filter(_is_absolute, names)))
 
 
-def _left_behind(subject: Subject, names: list[str], stack: ExitStack) -> Iterator[Finding]:
+def _left_behind(subject: Subject, names: list[str]) -> Iterator[Finding]:
     """Files that the script would find in the user's folder."""
     contrast, usual = Contrast(subject), subject.usual
-
-    def with_files(files: Sequence[str]) -> Setup:
-        return replace(usual, steps=_packed_anew(subject, files, stack))
-
     named, unnamed = _candidates(subject, names)
     for files in [named] * bool(named) + [[*named, *unnamed]] * bool(unnamed):
-        try:
-            found = contrast.find(subject.case, usual, with_files(files))
-        except MrctlError:  # some stranger in the folder cannot be shipped
-            continue
-        if not found or found.second.failure:
-            continue
-        wanted = found.second
-        files = fewest(
-            files, lambda few: contrast.agree(wanted, subject.rig.run(subject.case, with_files(few))), 24
-        )
-        small = contrast.shrink(found, usual, with_files(files))
-        option = f"--file {shlex.join(files)}"
-        shown = contrast.show(small, ("as the job is", f"with {option}"), cut=usual.cut)
-        what = f"the job reads {', '.join(files)}, which will not be shipped"
-        cause = (
-            "a task sees only the scripts and the files that the command names, not the rest of your folder"
-        )
-        yield Finding("unshipped", what, cause, f"add {option}", option, *shown)
+        # Some stranger in the folder may be unfit to ship, or in the way of a file that the script writes.
+        with suppress(UsageError), _shipping(subject, files) as setup:
+            found = contrast.find(subject.case, usual, setup)
+            if found and not found.second.failure:
+                break
+    else:
         return
+
+    def suffice(few: list[str]) -> bool:
+        with _shipping(subject, few) as setup:
+            return contrast.agree(wanted, subject.rig.run(subject.case, setup))
+
+    wanted = found.second
+    files = fewest(files, suffice, 24)
+    with _shipping(subject, files) as setup:
+        small = contrast.shrink(found, usual, setup)
+    option = f"--file {shlex.join(files)}"
+    yield Finding(
+        "unshipped",
+        f"the job reads {', '.join(files)}, which will not be shipped",
+        "a task sees only the scripts and the files that the command names, not the rest of your folder",
+        f"add {option}",
+        option,
+        *contrast.show(small, ("as the job is", f"with {option}"), cut=usual.cut),
+    )
 
 
 def _candidates(subject: Subject, names: list[str]) -> tuple[list[str], list[str]]:
@@ -98,8 +99,10 @@ def _candidates(subject: Subject, names: list[str]) -> tuple[list[str], list[str
         for path in paths:
             if path in seen or not (os.path.isfile(path) and os.access(path, os.R_OK)):
                 continue
-            if not any(is_within(path, item) for item in shipped) and os.path.getsize(path) <= room:
-                room -= os.path.getsize(path)
+            size = os.path.getsize(path)
+            fits = size <= (min(room, _UNNAMED_BYTES) if path in inputs else room)
+            if fits and not any(is_within(path, item) for item in shipped):
+                room -= size
                 seen.add(path)
                 yield os.path.relpath(path, cwd)
 
@@ -127,7 +130,7 @@ def _is_absolute(name: str) -> bool:
     return name.startswith("/") or bool(_FROM_HOME.match(name))
 
 
-def _only_here(subject: Subject, names: list[str], stack: ExitStack) -> Iterator[Finding]:
+def _only_here(subject: Subject, names: list[str]) -> Iterator[Finding]:
     """Paths that lead somewhere on this machine, even from a task, but not on a node."""
     contrast, usual = Contrast(subject), subject.usual
     paths = {name: os.path.expanduser(_FROM_HOME.sub("~", name)) for name in names}
@@ -141,9 +144,13 @@ def _only_here(subject: Subject, names: list[str], stack: ExitStack) -> Iterator
     for name in [n for n in suspects if not any(other.startswith(n) and other != n for other in suspects)][
         :8
     ]:
-        without = replace(usual, steps=[_misled(packed, name) for packed in _packed_anew(subject, (), stack)])
-        if found := contrast.find(subject.case, usual, without):
-            small = contrast.shrink(found, usual, without)
+        with _shipping(subject, ()) as setup:
+            without = replace(setup, steps=[_misled(packed, name) for packed in setup.steps or ()])
+            found = contrast.find(subject.case, usual, without)
+            small = found and contrast.shrink(found, usual, without)
+        if small:
+            if failure := small.second.failure:
+                small.second.failure = failure._replace(stderr=failure.stderr.replace(_nowhere(name), name))
             option, base = f"--file {shlex.quote(paths[name])}", os.path.basename(name.rstrip("/"))
             yield Finding(
                 "unshipped",
@@ -155,22 +162,24 @@ def _only_here(subject: Subject, names: list[str], stack: ExitStack) -> Iterator
             )
 
 
+def _nowhere(name: str) -> str:
+    """A path that can be written to, but not read. It is as long, for the sake of compiled programs."""
+    return "./".ljust(len(os.fsencode(name)), "_")
+
+
 def _misled(packed: Packed, name: str) -> Packed:
-    """The path leads nowhere, but can be written to. Its length stays, for the sake of compiled programs."""
-    old = os.fsencode(name)
-    new = b"./".ljust(len(old) - name.endswith("/"), b"_") + b"/" * name.endswith("/")
-    plan = packed.step.plan
+    new, plan = _nowhere(name), packed.step.plan
     for path in scripts_in(packed, words_of(plan)):
         os.chmod(path, 0o700)
         with open(path, "r+b") as file:
             text = file.read()
             file.seek(0)
-            file.write(text.replace(old, new))
+            file.write(text.replace(os.fsencode(name), new.encode()))
 
     def mended(command: Command) -> Command:
         stages = (
             stage._replace(
-                words=tuple(w.replace(name, new.decode()) if isinstance(w, str) else w for w in stage.words)
+                words=tuple(w.replace(name, new) if isinstance(w, str) else w for w in stage.words)
             )
             for stage in command.stages
         )
@@ -180,18 +189,20 @@ def _misled(packed: Packed, name: str) -> Packed:
         mapper=mended(plan.mapper),
         combiner=plan.combiner and mended(plan.combiner),
         reducer=plan.reducer and mended(plan.reducer),
-        env={key: value.replace(name, new.decode()) for key, value in plan.env.items()},
+        env={key: value.replace(name, new) for key, value in plan.env.items()},
     )
     return replace(packed, step=packed.step._replace(plan=plan))
 
 
-def _packed_anew(subject: Subject, files: Sequence[str], stack: ExitStack) -> list[Packed]:
-    """The job's steps in bundles of their own, with more files."""
+@contextmanager
+def _shipping(subject: Subject, files: Sequence[str]) -> Iterator[Setup]:
+    """The job with these files too, in bundles that are its own."""
     shipped = [name for step in subject.job.steps for name in step.spec.files]
     steps = []
-    for packed in subject.rig.steps:
-        spec = replace(packed.step.spec, files=(*shipped, *files), inputs=(os.devnull,))
-        scratch = stack.enter_context(Scratch())
-        plan = prepare(spec, LocalEngine(), scratch).steps[0].plan
-        steps.append(replace(packed, step=packed.step._replace(plan=plan), bundle_dir=scratch.bundle_dir))
-    return steps
+    with ExitStack() as stack:
+        for packed in subject.rig.steps:
+            spec = replace(packed.step.spec, files=(*shipped, *files), inputs=(os.devnull,), output=None)
+            scratch = stack.enter_context(Scratch())
+            plan = prepare(spec, LocalEngine(), scratch).steps[0].plan
+            steps.append(replace(packed, step=packed.step._replace(plan=plan), bundle_dir=scratch.bundle_dir))
+        yield replace(subject.usual, steps=steps)

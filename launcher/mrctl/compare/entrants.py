@@ -14,7 +14,7 @@ from mrctl_cluster.errors import UsageError
 
 _FORMS = "write NAME=MAPPER[,REDUCER[,COMBINER]], NAME=program.py or NAME=job.jar[:CLASS]"
 _COMMAND = re.compile(r"""((?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^,])*),""", re.S)
-_JAR = re.compile(r"(.+\.jar)(?::([\w.$]+))?", re.I)
+_JAR = re.compile(r"(?!\S*java\s)(.+\.jar)(?::([\w.$]+))?", re.I)  # `java -jar m.jar` is a mapper
 _IMPORTS_DUMBO = re.compile(rb"(?:^|[;:\xbf])\s*(?:import\s+(?:[\w.]+\s*,\s*)*|from\s+)dumbo\b", re.M)
 
 
@@ -46,11 +46,10 @@ def _spec_of(name: str, job: str, shared: JobSpec, params: dict[str, str]) -> Jo
         )
     mapper, reducer, combiner = (*commands, None, None)[:3]
     # Programs and jars order their own keys.
-    own_order = replace(shared, sort=None, key_fields=1, separator="\t", mapper="cat")
+    own_order = replace(shared, sort=None, key_fields=1, separator="\t")
     if jar := not reducer and _JAR.fullmatch(job.strip()):
-        if not re.match(r"\S*java\s", jar[1]):
-            own_input = replace(own_order, skip_header=False, lines_per_map=None, records=None, env={})
-            return replace(own_input, mapper=None, reducer=None, jar=jar[1], main_class=jar[2])
+        own_input = replace(own_order, skip_header=False, lines_per_map=None, records=None, env={})
+        return replace(own_input, mapper=None, reducer=None, jar=jar[1], main_class=jar[2])
     if not reducer and _is_program(local_path(job.strip(), shared.cwd)):
         return replace(own_order, mapper=None, reducer=None, program=job.strip(), params=params)
     if not reducer:
