@@ -1,14 +1,14 @@
 ---
 # One master and two workers. Put in your own hosts, then run:
 #   mrctl cluster up -i inventories/three-nodes.yml
-# Each host needs Debian 12, Python 3, and a login that takes your SSH key and may use sudo.
+# Each host needs Python 3, and a login that takes your SSH key and may use sudo.
 all:
   vars:
     ansible_user: ops
     # ansible_ssh_private_key_file: ~/.ssh/cluster
     # ansible_ssh_common_args: -J bastion.example.org
 
-    # Memory is sized from each host's own. docs/clusters.md lists all variables.
+    # Memory is sized from each host's own. docs/inventory.md lists all variables.
     # hadoop_data_dir: /srv/hadoop
     # hadoop_hdfs_site:
     #   dfs.blocksize: 256m

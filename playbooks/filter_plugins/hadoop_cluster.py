@@ -120,15 +120,13 @@ class Plan:
                 address = min(ranks, key=ranks.get, default="")
             if host == self.master:
                 chosen_net = survey["networks"].get(address)
-            if address not in survey["networks"] and not (alone and address == LOOPBACK):
+            if not address:
+                self.refuse(host, "the host shows no IPv4 address", "give it one, and install iproute2")
+            elif address not in survey["networks"] and not (alone and address == LOOPBACK):
                 self.refuse(
                     host,
-                    f"the host does not have the IPv4 address '{address}'"
-                    if address
-                    else "the host shows no IPv4 address",
-                    f"set hadoop_address to the one that the other nodes reach: {', '.join(survey['networks'])}"
-                    if survey["networks"]
-                    else "give it one, and install the `ip` command (iproute2)",
+                    f"the host does not have the IPv4 address '{address}'",
+                    f"set hadoop_address to the one that the others reach: {', '.join(survey['networks'])}",
                 )
             fallback = host.lower() if NAME.fullmatch(host.lower()) else f"node-{address.replace('.', '-')}"
             self.members[host] = {
@@ -136,6 +134,7 @@ class Plan:
                 "name": "localhost" if address == LOOPBACK else survey["name"].lower() or fallback,
                 "address": address,
                 "rack": "/" + (survey["rack"].strip("/") or "default-rack"),
+                "master": host == self.master,
                 "worker": host in self.workers,
                 "container_mb": survey["container_mb"] if host in self.workers else 0,
             }
@@ -148,21 +147,19 @@ class Plan:
                 self.refuse(
                     host,
                     f"two hosts in the inventory have the address {address}",
-                    "list each host under one name (it may be in both groups), or set hadoop_address for each",
+                    "list each host under one name (it may be in both groups), or set each hadoop_address",
                 )
             elif address not in ("", LOOPBACK) and (taken[name] > 1 or not NAME.fullmatch(name)):
+                fault = "used twice" if taken[name] > 1 else "not a legal host name"
                 self.refuse(
                     host,
-                    f"the name '{name}' is {'used twice' if taken[name] > 1 else 'not a legal host name'}",
+                    f"the name '{name}' is {fault}",
                     "set hadoop_hostname to a name of its own, made of letters, digits, dashes and dots",
                 )
             # A job's master tells its tasks the address that the host's own name has.
             own = survey["nodename"]
-            if (
-                host in self.workers
-                and len(self.members) > 1
-                and (own == "localhost" or (own != name and own in taken))
-            ):
+            misleads = own == "localhost" or (own != name and own in taken)
+            if misleads and host in self.workers and len(self.members) > 1:
                 self.refuse(
                     host,
                     f"the host calls itself '{own}', which in the cluster means another",
@@ -171,15 +168,15 @@ class Plan:
 
     def check_clocks(self):
         offsets = {host: survey["clock_offset_s"] for host, survey in self.present.items()}
+        if not offsets or max(offsets.values()) - min(offsets.values()) <= SKEW_LIMIT_S:
+            return
         usual = statistics.median_low([*offsets.values(), 0])  # the controller's clock has a vote too
         for host, offset in offsets.items():
-            if (
-                abs(offset - usual) > SKEW_LIMIT_S
-                and max(offsets.values()) - min(offsets.values()) > SKEW_LIMIT_S
-            ):
+            if abs(offset - usual) > SKEW_LIMIT_S / 2:
+                side = "ahead of" if offset > usual else "behind"
                 self.refuse(
                     host,
-                    f"the host's clock is {abs(offset - usual):.0f} s {'ahead of' if offset > usual else 'behind'} the others",
+                    f"the host's clock is {abs(offset - usual):.0f} s {side} the others",
                     "run a time service there, such as chrony or systemd-timesyncd",
                 )
 
@@ -190,9 +187,6 @@ class Plan:
             return
         holders = [host for host, survey in inspected.items() if survey["has_other_state"]]
         holders += [host for host in self.absent if self.members[host]["worker"]]
-        former = [
-            host for host, survey in inspected.items() if survey["has_namenode_state"] and host != self.master
-        ]
         if holders and not inspected[self.master]["has_namenode_state"] and not self.restoring:
             self.refuse(
                 self.master,
@@ -201,19 +195,30 @@ class Plan:
                 "to give up the data, run `mrctl cluster destroy`",
             )
             return
-        for host in former:
-            self.refuse(
-                host,
-                "the host holds a NameNode's metadata, but is not the master",
-                "list it under `master` again; if that metadata is outdated, move its folder hdfs/name away",
-            )
-        listed = (self.members.get(survey["host"], survey) for survey in self.listed_workers)
-        kept = {self.earlier(each).get("name") for each in listed}
+        for host, survey in inspected.items():
+            if survey["has_namenode_state"] and host != self.master:
+                self.refuse(
+                    host,
+                    "the host holds a NameNode's metadata, but is not the master",
+                    "list it under `master` again; if that metadata is outdated, move its hdfs/name away",
+                )
+        self.check_workers(inspected)
+
+    def check_workers(self, inspected):
+        kept = set()
+        for survey in self.listed_workers:
+            host = survey["host"]
+            earlier = self.earlier(self.members.get(host, survey))
+            is_bare = host in inspected and not survey["cluster_id"]
+            if not (is_bare and earlier.get("address") not in survey["networks"]):  # else another machine
+                kept.add(earlier.get("name"))
         for each in self.roster:
-            if each["worker"] and each["name"] not in kept and not self.retire & {each["host"], each["name"]}:
+            meant = self.retire & {each["host"], each["name"]} or (self.restoring and each.get("master"))
+            if each["worker"] and each["name"] not in kept and not meant:
                 self.refuse(
                     self.master,
-                    f"the worker {each['host']} may hold the only copy of some files, and is not under `workers` any more",
+                    f"the worker {each['host']} ({each['address']}) may hold the only copy of some files, "
+                    "and is not under `workers` any more",
                     f"list it again, and then retire it with `mrctl cluster remove-node {each['host']}`",
                 )
         for host in sorted(self.workers.intersection(inspected[self.master]["retired"]) - self.joining):
@@ -223,9 +228,7 @@ class Plan:
                 f"take it out of the inventory, or bring it back with `mrctl cluster add-node {host}`",
             )
         if not self.workers - set(self.absent):
-            self.refuse(
-                self.master, "none of the workers answers", "switch one on, or add one to the inventory"
-            )
+            self.refuse(self.master, "no worker answers", "switch one on, or add one to the inventory")
 
     def identity(self, expected):
         found = sorted({survey["cluster_id"] for survey in self.present.values()} - {""})

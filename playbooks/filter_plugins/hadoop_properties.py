@@ -16,7 +16,7 @@ READERS = {
     r"dfs\.(balancer|mover)\.": (),
     r"net\.topology\.": ("namenode", "resourcemanager"),
     r"yarn\.scheduler\.capacity\.": (),  # reloaded while it runs
-    r"yarn\.resourcemanager\.(hostname|address|resource-tracker\.address|connect\.|ha\.|cluster-id)": MANAGERS,
+    r"yarn\.resourcemanager\.(hostname|(resource-tracker\.)?address|connect\.|ha\.|cluster)": MANAGERS,
     r"yarn\.(resourcemanager|scheduler|nm\.liveness|am\.|webapp\.enable-rest)": ("resourcemanager",),
     r"yarn\.nodemanager\.remote-app-log-dir": (*MANAGERS, "historyserver"),
     r"yarn\.nodemanager\.|mapreduce\.(shuffle|ifile)\.": ("nodemanager",),

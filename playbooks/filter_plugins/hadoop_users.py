@@ -52,7 +52,7 @@ def logins(users):
 
 
 def homes(users, operator):
-    """Folders for `hdfs_folders`. The operator's quota is left as it is, unless the list has that name too."""
+    """Folders for `hdfs_folders`. The operator's quota is left alone, unless the list has that name."""
     quotas = {operator: None, **{user["name"]: _bytes(user.get("quota")) for user in users}}
     return [
         {"path": f"/user/{name}", "owner": name, "group": name, "mode": "700", "quota_bytes": quota}

@@ -9,13 +9,13 @@ DOCUMENTATION = """
 module: firewall_rules
 short_description: Load the table `inet hadoop`, and open the members' way through ufw and firewalld
 description: >-
-  ufw and firewalld get their rules if they are installed, even while they are off. Without members, all that this
-  module has added is removed.
+  ufw and firewalld get their rules if they are installed, even while they are off.
+  Without members, all that this module has added is removed.
 author: mrctl
 options:
   file: {description: The table's definition., type: path, required: true}
   members: {description: The addresses that may connect., type: list, elements: str, default: []}
-  ports: {description: "TCP ports, each a number or a range such as `100-199`.", type: list, elements: str, default: []}
+  ports: {description: TCP ports and ranges such as 100-199., type: list, elements: str, default: []}
 """
 
 NOTICE = "Written by mrctl."

@@ -15,13 +15,13 @@ author: mrctl
 options:
   services:
     description: >-
-      Each has a name, and as inputs the paths whose change calls for a restart. It may have reloads, each with
-      inputs of its own and, as argv, the command that makes the running service read them.
+      Each has a name, and as inputs the paths whose change calls for a restart. It may have reloads,
+      each with inputs of its own and, as argv, the command that makes the running service read them.
     type: list
     elements: dict
     required: true
   restart:
-    description: If false, running services are left alone, and those that need a restart are returned as stale.
+    description: If false, running services are left alone. Those that need a restart are returned as stale.
     type: bool
     default: true
   absent: {description: Services to stop and to remove., type: list, elements: str, default: []}

@@ -13,8 +13,8 @@ DOCUMENTATION = """
 module: hadoop_unpack
 short_description: Unpack a Hadoop distribution
 description: >-
-  The jars of all services and jobs go into share/hadoop/common/lib, the streaming jar into share/hadoop/tools/lib
-  and the other tools into share/hadoop/tools/optional. The file .complete is written last.
+  The jars of all services and jobs go into share/hadoop/common/lib, the streaming jar into
+  share/hadoop/tools/lib and the other tools into share/hadoop/tools/optional. .complete is written last.
 author: mrctl
 options:
   src: {description: The tar file., type: path, required: true}
@@ -23,11 +23,12 @@ options:
 """
 
 JARS, TOOLS = "share/hadoop/common/lib", "share/hadoop/tools/lib"
+OPTIONAL = "share/hadoop/tools/optional"
 # The first pattern that matches a path gives its folder. None drops the file, and "" keeps it in place.
 PLACES = {
     r".*-(tests|sources)\.jar": None,
     rf"{TOOLS}/hadoop-streaming-[^/]+\.jar": TOOLS,
-    rf"{TOOLS}/[^/]+\.jar|share/hadoop/mapreduce/hadoop-mapreduce-examples-[^/]+\.jar": "share/hadoop/tools/optional",
+    rf"{TOOLS}/[^/]+\.jar|share/hadoop/mapreduce/hadoop-mapreduce-examples-[^/]+\.jar": OPTIONAL,
     r"share/hadoop/(common|hdfs|yarn|mapreduce)(/lib)?/[^/]+\.jar": JARS,
     r"share/hadoop/yarn/timelineservice/hadoop-yarn-server-timelineservice-\d[^/]+\.jar": JARS,
     r"share/hadoop/hdfs/webapps/.+|lib/native/lib[^/]+\.so[.\d]*|(LICENSE|NOTICE)[^/]*": "",

@@ -16,7 +16,7 @@ author: mrctl
 options:
   now: {description: "The controller's time, in seconds since 1970.", type: float, required: true}
   folders: {description: Where to measure the free space., type: list, elements: str, required: true}
-  accounts: {description: Ports on which these listen do not count., type: list, elements: str, required: true}
+  accounts: {description: Their ports do not count., type: list, elements: str, required: true}
 """
 
 LISTENING = "0A"

@@ -24,7 +24,7 @@ options:
 BEGIN, END = "# BEGIN keys from the cluster's inventory\n", "# END keys from the cluster's inventory\n"
 BLOCK = re.compile(f"{re.escape(BEGIN)}.*?{re.escape(END)}", re.DOTALL)
 READ = "test ! -e .ssh/authorized_keys || cat .ssh/authorized_keys"
-WRITE = "umask 077 && mkdir -p .ssh && cd .ssh && cat > .new_keys && sync .new_keys && mv -f .new_keys authorized_keys"
+WRITE = "umask 077 && mkdir -p .ssh && cd .ssh && cat > .new && sync .new && mv -f .new authorized_keys"
 
 
 def account(name):

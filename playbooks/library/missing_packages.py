@@ -1,4 +1,4 @@
-"""Asking the package databases first spares a complete node the seconds that each installer takes to start."""
+"""Asking first spares a complete node the seconds that each installer takes to start."""
 
 from ansible.module_utils.basic import AnsibleModule
 

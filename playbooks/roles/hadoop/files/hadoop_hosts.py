@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Written by mrctl. Puts the lines of the given file at the top of /etc/hosts; without a file, takes them out.
+"""Written by mrctl. Puts a file's lines at the top of /etc/hosts; without a file, takes them out.
 
 It also runs at each boot, since Docker and cloud-init write /etc/hosts anew.
 """

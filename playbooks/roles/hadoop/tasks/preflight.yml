@@ -51,9 +51,5 @@
         hadoop_conf_dir: "{{ _hadoop_conf_dir }}"
       members: "{{ hadoop_cluster.members }}"
       absent: "{{ hadoop_cluster.absent }}"
-      hadoop_home: "{{ _hadoop_home }}"
       quick_jvm_options: "{{ _hadoop_quick_jvm }} -XX:SharedArchiveFile={{ _hadoop_class_archive }} -cp {{ _hadoop_classpath }}:$CLASSPATH"
-      ssh: "{{ dict(_options | zip(query('ansible.builtin.config', *_options, plugin_type='connection', plugin_name='ssh'))) }}"
-  vars:
-    _options: [host, port, remote_user, private_key_file, ssh_args, ssh_common_args, ssh_extra_args]
   when: inventory_hostname == _hadoop_gateway

@@ -1,0 +1,1 @@
+from tests.provision.conftest import node  # noqa: F401

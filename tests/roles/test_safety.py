@@ -1,0 +1,96 @@
+"""What docs/security.md says is protected."""
+
+import http.client
+
+import pytest
+
+from mrctl.storage.session import Session
+from mrctl_cluster.rest import CSRF_HEADERS
+from tests.provision.support import passed
+
+APP = "application_1_0001"
+CHANGES = [
+    ("master:9870", "PUT", "/webhdfs/v1/user/ops/forged?op=MKDIRS&user.name=ops"),
+    ("master:9870", "POST", "/webhdfs/v1/user/ops/forged?op=TRUNCATE&newlength=0&user.name=ops"),
+    ("master:9870", "GET", "/fsck?ugi=ops&path=/user/ops/forged&delete=1"),
+    (
+        "worker1:9864",
+        "POST",
+        "/webhdfs/v1/user/ops/forged?op=APPEND&user.name=ops&namenoderpcaddress=master:8020",
+    ),
+    ("master:8088", "POST", "/ws/v1/cluster/apps/new-application?user.name=ops"),
+    ("master:8088", "PUT", f"/ws/v1/cluster/apps/{APP}/state?user.name=ops"),
+    ("master:8088", "PUT", f"/proxy/{APP}/ws/v1/mapreduce/jobs"),
+    ("worker1:8042", "POST", "/ws/v1/node/yarn/sysfs/ops/none"),
+    ("master:19888", "POST", "/ws/v1/history/info"),
+]
+
+
+@pytest.fixture
+def through_a_tunnel(cluster):
+    def request(address, method, path, headers):
+        host, port = address.split(":")
+        sock = session.gateway.open_socket(host, int(port))
+        lines = [f"{method} {path} HTTP/1.0", "Content-Length: 0", *map(": ".join, headers.items()), "", ""]
+        sock.sendall("\r\n".join(lines).encode())
+        with http.client.HTTPResponse(sock) as reply:
+            reply.begin()
+            answer = reply.status, reply.reason + reply.read().decode()
+        sock.close()
+        return answer
+
+    with Session(cluster) as session:
+        yield request
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "localhost", "User-Agent": "Mozilla/5.0", "Origin": "http://page.example"},
+        {"Host": "page.example", "User-Agent": "mrctl", "X-XSRF-HEADER": "any"},
+    ],
+    ids=["from another site", "with all that a rebound page may set"],
+)
+def test_a_browser_changes_nothing(through_a_tunnel, headers):
+    for change in CHANGES:
+        status, text = through_a_tunnel(*change, headers)
+        assert (status, "CSRF" in text) == (400, True), (change, text)
+
+
+def test_clients_pass_and_still_cannot_submit_over_http(through_a_tunnel, lab):
+    status, text = through_a_tunnel(*CHANGES[4], CSRF_HEADERS)
+    assert status == 403, text
+    put = "echo ok | hdfs dfs -put -f - webhdfs://master:9870/user/ops/stock"
+    stock = f"{put} && hdfs fsck /user/ops/stock && hdfs dfs -rm -skipTrash stock"
+    assert "is HEALTHY" in lab.master.ssh(stock).stdout
+
+
+def test_a_task_cannot_touch_blocks_or_the_nodes_setup(on_cluster):
+    tries = """
+        ls /var/lib/hadoop/hdfs/data; touch /var/lib/hadoop/hdfs/x; ls /var/log/hadoop/hdfs
+        touch /etc/hadoop/conf/x; touch /opt/hadoop/share/hadoop/common/lib/x.jar
+        ls /proc/$(pgrep -f '[D]proc_datanode' | head -1)/fd
+    """
+    script = f"id -un; grep NoNewPrivs /proc/self/status; cat /proc/self/oom_score_adj; ({tries}) 2>&1; true"
+    lines = passed(on_cluster("run", "--mapper", script, input=b"a\n")).stdout.decode().splitlines()
+    assert lines[:3] == ["yarn", "NoNewPrivs:\t1", "500"]
+    assert [line.endswith("Permission denied") for line in lines[3:]] == [True] * 6, lines
+
+
+def test_the_account_of_tasks_cannot_read_the_metadata(node):
+    for folder in ("name", "checkpoint"):
+        assert (
+            "Permission denied" in node("master").run(f"sudo -u yarn ls /var/lib/hadoop/hdfs/{folder}").stderr
+        )
+
+
+@pytest.mark.parametrize(
+    ("address", "name", "value"),
+    [
+        ("master:9870", "fs.trash.interval", 24 * 60),
+        ("master:19888", "yarn.log-aggregation.retain-seconds", 7 * 86400),
+        ("master:19888", "mapreduce.jobhistory.max-age-ms", 7 * 86400_000),
+    ],
+)
+def test_the_services_run_with_a_retention(through_a_tunnel, address, name, value):
+    assert f"<value>{value}</value>" in through_a_tunnel(address, "GET", f"/conf?name={name}", {})[1]
