@@ -46,6 +46,7 @@ class Monitor:
         self.status = ""
         self.running: list[Watched] = []
         self.moved = False
+        self.look_s = 0.5  # the longest pause between two looks at a small script's memory
         self._unsent: Counter[str] = Counter()
         self._relay_bytes = 0
         self._retired = threading.Event()

@@ -63,7 +63,7 @@ class _Process:
                 self._reaping.release()
         return self.popen.returncode
 
-    def read_stderr(self) -> Iterator[bytes]:
+    def read_stderr(self, look_s: float) -> Iterator[bytes]:
         """While it waits for more, it looks at the process's memory."""
         assert self.popen.stderr
         with self.popen.stderr as stderr:
@@ -72,7 +72,7 @@ class _Process:
                 now = time.monotonic()
                 if now >= due:
                     self.gauge.look(at_children=now - began > 0.02)
-                    due = now + min(0.003 + (now - began) / 4, 0.5)
+                    due = now + min(0.003 + (now - began) / 4, look_s)
                 waiting = select.poll()
                 waiting.register(stderr, select.POLLIN)
                 if waiting.poll(1000 * (due - now)):
@@ -223,7 +223,7 @@ class Pipeline:
 
     def _attend(self, process: _Process, stdin: int, writer: _Process | None) -> None:
         """Read a process's stderr while it lives, and its stdin afterwards."""
-        for lines in _whole_lines(process.read_stderr()):
+        for lines in _whole_lines(process.read_stderr(self._monitor.look_s)):
             self._monitor.moved = True
             process.stderr += self._monitor.hear(lines) if self.is_script else lines
             del process.stderr[:-_TAIL_BYTES]
