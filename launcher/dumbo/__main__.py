@@ -1,7 +1,6 @@
 """`python -m dumbo` is the `dumbo` command, with this Python for the program."""
 
-import sys
-
+from dumbo.process import own_python
 from mrctl.cli.dumbo import main
 
-main(sys.executable)
+main(own_python())

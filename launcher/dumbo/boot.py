@@ -28,7 +28,7 @@ def boot() -> None:
         0, os.path.dirname(os.path.abspath(sys.argv[0])) if "module" not in settings else os.getcwd()
     )
     sys.dont_write_bytecode = True
-    process.python = settings.first("python", sys.executable)
+    process.python = settings.first("python", process.python)
     process.outline_path = settings.first("outline", "")
     for name in ("param", "input", "output"):
         process.given.update(name, settings[name])

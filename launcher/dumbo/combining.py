@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from itertools import islice
 
 from dumbo.errors import EncodingError, too_deep
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from dumbo.hints import Any, Batch, Iterable, Iterator, Pair
 
 # A batch ends at either limit. Sizes are estimates of our own, so that every Python makes the same batches.
-BATCH_PAIRS = 1_000_000  # an int is not measured, and takes up to 40 bytes
+BATCH_PAIRS = 200_000  # larger batches combine better, yet are slower: they outgrow the CPU's cache
 BATCH_BYTES = 48 * 1024 * 1024
 _KEY_BYTES, _ITEM_BYTES = 200, 64
 
@@ -53,14 +54,14 @@ def _gather(pairs: Iterator[Pair]) -> tuple[dict[Any, list[Any]], dict[str, tupl
             values = find(key)
         except TypeError:
             values = None
-        if type(value) is int:
-            if values:
+        if type(value) is int:  # not measured: the limit on pairs bounds these
+            if values is not None:
                 values.append(value)
                 continue
         else:
             value, size = _held(value)
             room -= size
-        if values:
+        if values is not None:
             values.append(value)
         elif type(key) is str:
             groups[key] = [value]
@@ -117,7 +118,7 @@ def _copy(value: Any) -> tuple[Any, int]:
             return deepcopy(value), _copy(base(value))[1]
     if kind is bytearray:
         return _copy(bytes(value))
-    return value, _ITEM_BYTES + kind.__sizeof__(value)  # the combiner may yet make something encodable of it
+    return value, _ITEM_BYTES + sys.getsizeof(value)  # the combiner may yet make something encodable of it
 
 
 def _sort_mixed(values: list[Any]) -> None:

@@ -15,12 +15,18 @@ if TYPE_CHECKING:
 HALVES = ("map", "red")
 
 
+def own_python() -> str:
+    """A node that lacks this path looks for the same name, and there `python` may be Python 2."""
+    path = sys.executable + "3" if os.path.exists(sys.executable + "3") else sys.executable
+    return "'" + path.replace("'", "'\\''") + "'"
+
+
 class Process:
     def __init__(self) -> None:
         self.settings = Options()  # from mrctl, in an engine's task
         self.given = Options()  # the options, where they are not on the command line
         self.outline_path = ""
-        self.python = sys.executable  # for the tasks
+        self.python = own_python()  # the command for the tasks
         self.jobs = 0  # that the program has started so far
         self.served = False  # the program has been a task, or has called mrctl
 

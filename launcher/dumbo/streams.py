@@ -18,7 +18,7 @@ LENIENT = "dumbo.lenient"
 def _lenient(error: UnicodeError) -> tuple[str | bytes, int]:
     """`surrogateescape`, which also writes the surrogates that stand for no byte."""
     if not isinstance(error, UnicodeEncodeError):
-        return codecs.lookup_error("surrogateescape")(error)
+        raise error
     character = error.object[error.start]
     handler = "surrogateescape" if "\udc80" <= character <= "\udcff" else "backslashreplace"
     return character.encode("utf-8", handler), error.start + 1

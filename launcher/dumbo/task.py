@@ -146,7 +146,7 @@ class Task:
         """A pattern such as `users` must not match the folders above the user's own."""
         for start, typed in self._settings["path"]:
             if f"{url}/".startswith(f"{start}/"):
-                return (typed + url[len(start) :]).lstrip("" if typed else "/")
+                return f"{typed}{url[len(start) :]}".lstrip("" if typed else "/")
         folder, _, name = url.rpartition("/parts/")
         step = folder.rpartition("/step")[2]
         return f"{self._settings.first('between')}{step}/{name}" if "between" in self._settings else url

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import signal
 import sys
 from typing import NoReturn
@@ -108,7 +107,7 @@ def _become(program: str, args: list[str], opts: Options, python: str | None, *,
     from mrctl.job.program_runtime import argv_for, locate, variables
 
     where, asked_for = locate(program, os.getcwd())
-    chosen = shlex.quote(python) if python else asked_for
+    chosen = python or asked_for
     wanted = opts.first("python", chosen)
     settings = [*where, ("python", chosen), *(("pypath", folder) for folder in opts["pypath"])]
     argv = [*argv_for(wanted, program), *args]

@@ -17,7 +17,7 @@ from mrctl.job import program_options as options
 from mrctl.job.diagnosis import explain
 from mrctl.job.places import local_path, missing_file
 from mrctl.job.program_modules import own_files
-from mrctl.job.program_runtime import ARCHIVE, archive, argv_for, locate, variables
+from mrctl.job.program_runtime import archive, argv_for, command_for, locate, variables
 from mrctl.job.spec import JobSpec
 from mrctl.job.steps import Step
 from mrctl.task.faults import Failure
@@ -141,7 +141,7 @@ def _step(job: JobSpec, outline: Outline, step: dict[str, Any], import_dirs: lis
         wanted["between"] = reads and f"{job.output or ''}_pre"
         settings += [] if reads else [("path", each) for each in _as_typed(inputs, job.cwd)]
     settings += [pair for pair in wanted.items() if pair[1]]
-    start = f"{opts.first('python', outline['python'])} {ARCHIVE}"
+    start = command_for(opts.first("python", outline["python"]))
     spec = replace(
         spec,
         program=None,

@@ -25,6 +25,8 @@ from mrctl_cluster.folders import cache_dir
 
 ARCHIVE = "_dumbo.zip"
 Settings = Iterable[tuple[str, object]]
+# Running the zip file itself would import `runpy`, which takes longer than all of the package.
+_START = "import os,sys;sys.path[:not sys.path[0]]=[os.path.abspath(sys.argv.pop(1))];import _dumbo"
 _MAIN = b"""\
 import sys
 if sys.version_info < (3, 9):
@@ -41,7 +43,7 @@ _PYTHON = re.compile(r"(python|pypy)[\d.]*")
 
 
 def archive() -> str:
-    """The package as a file that Python can run, made once for each version."""
+    """The package as one file, made once for each version."""
     root = os.path.dirname(dumbo.__path__[0])
     paths = {
         os.path.relpath(f"{folder}/{name}", root): f"{folder}/{name}"
@@ -51,7 +53,7 @@ def archive() -> str:
     }
     for package, names in _BORROWED:
         paths.update((f"{package.__name__}/{n}.py", f"{package.__path__[0]}/{n}.py") for n in names)
-    files = {"__main__.py": _MAIN}
+    files = {"_dumbo.py": _MAIN}
     for name, path in sorted(paths.items()):
         with open(path, "rb") as file:
             files[name] = file.read()
@@ -86,11 +88,16 @@ def locate(program: str, cwd: str) -> tuple[list[tuple[str, str]], str]:
     return [("file", os.path.relpath(path, cwd))], shlex.join(words) if is_python else "python3"
 
 
+def command_for(python: str) -> str:
+    """What starts the package in a task."""
+    return f"{python} -c {shlex.quote(_START)} {ARCHIVE}"
+
+
 def argv_for(python: str, program: str) -> list[str]:
     """What starts the package on this machine."""
     try:
         first, *rest = shlex.split(python)
-        stage = Stage(program, (program_for(first), *rest, archive()))
+        stage = Stage(program, (program_for(first), *rest, "-c", _START, archive()))
         return command_line(stage, "the program", os.environ.get("PATH"))
     except ValueError:
         raise UsageError(f"-python {python!r} is no command", next_step="name one, such as python3") from None
