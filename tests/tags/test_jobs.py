@@ -75,6 +75,15 @@ def test_chunks_still_make_one_file(mrctl, tmp_path):
         assert text[int(offset) :].startswith(line + b"\n")
 
 
+def test_a_linked_path_is_read_by_the_rule_of_its_tag(mrctl, tmp_path):
+    write(tmp_path, {"in": "a\nb\n\nc\nd\ne\n"})
+    ok(mrctl("data", "tag", "t", "in", "--records", "paragraph"))
+
+    result = mrctl("run", "--input", "tag://t", "--mapper", "wc -l", "--lines-per-map", "1")
+
+    assert ok(result).split() == [b"3", b"3"]
+
+
 def test_the_ledger_example(either, prefix):
     def run(*args):
         return ok(either(*args, cwd=LEDGER))

@@ -248,6 +248,7 @@ def tag(
             autocompletion=completion.places,
         ),
     ] = None,
+    records: RecordsOption = None,
     replace: ReplaceFlag = False,
     remove: Annotated[
         bool, typer.Option("--remove", help="Drop these links, blobs or pushed files from the tag.")
@@ -258,16 +259,19 @@ def tag(
 ) -> None:
     """Make a tag, and link other tags and paths from it. No data is copied."""
     from mrctl.storage.tags.edits import link, unlink
+    from mrctl.task.records import checked_rule
+    from mrctl.task.source import BOM
 
+    rule = None if records is None else checked_rule(records)
     named = []
     for text in targets or ():
-        piped = sys.stdin.buffer.read().removeprefix(b"\xef\xbb\xbf").splitlines() if text == "-" else None
+        piped = sys.stdin.buffer.read().removeprefix(BOM).splitlines() if text == "-" else None
         named += [text] if piped is None else [os.fsdecode(line) for line in piped if line]
-    if remove and (replace or not targets):
-        raise UsageError("--remove takes what to drop, and no --replace", next_step="name what to drop")
+    if remove and (replace or records or not targets):
+        raise UsageError("--remove takes what to drop, and no other option", next_step="name what to drop")
     with _engine(cluster, local, accept_new_host_keys) as engine:
         tags = engine.tags
-        now = unlink(tags, name, named) if remove else link(tags, name, named, replace=replace)
+        now = unlink(tags, name, named) if remove else link(tags, name, named, replace=replace, records=rule)
         say(f"tag://{tags.canonical(name)} lists {_entries(len(now.entries))}")
 
 

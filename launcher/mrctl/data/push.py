@@ -15,7 +15,7 @@ from mrctl.job.scratch import Scratch
 from mrctl.storage.tags.catalog import holding
 from mrctl.storage.tags.edits import added, change, moved_link
 from mrctl.storage.tags.manifest import Blob, Link, Tag
-from mrctl.task.records import LINE, parse_rule
+from mrctl.task.records import checked_rule
 from mrctl_cluster.errors import UsageError
 
 
@@ -42,17 +42,13 @@ def push(
         raise UsageError("--replace and --update contradict each other", next_step="keep one of them")
     if packing.replicas and not engine.cluster:
         raise UsageError("only a cluster keeps replicas", next_step="leave out --replicas")
-    parse_rule(records or "")
+    checked_rule(records or "")
     shelf, before = engine.tags.writable(name)
     with Scratch() as scratch:
         found, notes = choose(choice, engine, scratch)
         for note in notes:
             watcher.say(f"note: {note}")
-        rules = (records or source.records or before.records for source in found)
-        sources = [
-            source._replace(records="" if rule == LINE else rule)
-            for source, rule in zip(found, rules, strict=True)
-        ]
+        sources = [s._replace(records=checked_rule(records or s.records or before.records)) for s in found]
         size = sum(source.size for source in sources)
         with new_batch(shelf, sources, packing, engine.store, _progress(watcher, size)) as blobs:
             names = {blob.name for blob in blobs} if update else set()

@@ -83,6 +83,10 @@ class LocalStore:
     def touch(self, path: str) -> None:
         os.utime(path)
 
+    def flush(self, path: str) -> None:
+        with open(path, "rb") as file:
+            os.fsync(file.fileno())
+
 
 def is_special(entry: Entry) -> bool:
     """A dangling link, a pipe, a socket or a device: nothing that could be copied."""

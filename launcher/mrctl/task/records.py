@@ -113,6 +113,11 @@ def parse_rule(text: str) -> Rule:
     return _Delimited(_ESCAPE.sub(_unescaped, os.fsencode(argument)))
 
 
+def checked_rule(text: str) -> str:
+    """As a tag keeps it: empty for lines."""
+    return "" if parse_rule(text).text == LINE else text
+
+
 def _unescaped(escape: re.Match[bytes]) -> bytes:
     return codecs.decode(escape[0], "unicode_escape").encode("latin-1")
 

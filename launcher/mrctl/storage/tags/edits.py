@@ -31,8 +31,10 @@ def added(tag: Tag, entries: Iterable[Blob | Link], *, replace: bool = False) ->
     return tag._replace(entries=tuple(dict.fromkeys((*(() if replace else tag.entries), *entries))))
 
 
-def link(tags: TagStore, name: str, targets: Sequence[str], *, replace: bool = False) -> Tag:
-    """Add other tags, paths, and blobs that a tag lists."""
+def link(
+    tags: TagStore, name: str, targets: Sequence[str], *, replace: bool = False, records: str | None = None
+) -> Tag:
+    """Add other tags, paths, and blobs that a tag lists. `records` becomes the rule for its paths."""
     name = tags.canonical(name)
     with holding() as holds:
         links = [_link_to(tags, name, text) for text in targets]
@@ -44,7 +46,11 @@ def link(tags: TagStore, name: str, targets: Sequence[str], *, replace: bool = F
             elif each.target not in blobs and not glob(tags.store, each.target):
                 raise UsageError(f"{tags.store.show(each.target)} does not exist", next_step="check its name")
         entries: list[Blob | Link] = [blobs.get(each.target, each) for each in links]
-        return change(tags, name, lambda tag: added(tag, entries, replace=replace))
+
+        def edit(tag: Tag) -> Tag:
+            return added(tag if records is None else tag._replace(records=records), entries, replace=replace)
+
+        return change(tags, name, edit)
 
 
 def unlink(tags: TagStore, name: str, targets: Sequence[str]) -> Tag:

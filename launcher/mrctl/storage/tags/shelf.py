@@ -173,7 +173,11 @@ class Shelf:
         draft = f"{self.holds_dir}/{new_id()}{DRAFT}"
         if not old.version:
             store.mkdir(draft, 0o700)
-        store.write(draft if old.version else f"{draft}/0.json", [data])
+        store.write(file := draft if old.version else f"{draft}/0.json", [data])
+        if isinstance(
+            store, LocalStore
+        ):  # the version before it goes at once, so it must outlast a power cut
+            store.flush(file)
         try:
             if not old.version:
                 store.rename(draft, folder)
