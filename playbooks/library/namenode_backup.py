@@ -43,7 +43,7 @@ def image_counters(image):
 
 def measure(segment, txid, counters):
     """The size of a segment's whole operations, and the number of the last. They must follow `txid`."""
-    size = len(segment.read(edit_log.HEADER.size))
+    size = len(segment.read(edit_log.HEADER_BYTES))
     for operation in edit_log.operations(segment):
         if operation.txid != txid + 1:
             raise ValueError(f"the edit log lacks transaction {txid + 1}")

@@ -5,8 +5,8 @@ import struct
 import zlib
 from typing import NamedTuple
 
-END_SEGMENT, START_SEGMENT, SET_GENERATION_STAMP, ALLOCATE_BLOCK_ID = 23, 24, 31, 32
-HEADER = struct.Struct(">ii")  # the layout's version, and its flags
+SET_GENERATION_STAMP, ALLOCATE_BLOCK_ID = 31, 32
+HEADER_BYTES = 8
 SEGMENT_NAME = re.compile(r"edits_(?:inprogress_)?(\d{19})(?:-(\d{19}))?")
 _START = struct.Struct(
     ">BIq"
@@ -39,18 +39,3 @@ def operations(file):
 
 def segment_name(first, last):
     return f"edits_{first:019}-{last:019}"
-
-
-def counter_segment(layout, first, generation_stamp, block_id):
-    """The name, last number and bytes of a segment that only moves the NameNode's counters forward."""
-    bodies = {
-        START_SEGMENT: b"",
-        SET_GENERATION_STAMP: struct.pack(">q", generation_stamp),
-        ALLOCATE_BLOCK_ID: struct.pack(">q", block_id),
-        END_SEGMENT: b"",
-    }
-    data = HEADER.pack(layout, 0)
-    for txid, (code, body) in enumerate(bodies.items(), first):
-        raw = _START.pack(code, 12 + len(body), txid) + body
-        data += raw + zlib.crc32(raw).to_bytes(4, "big")
-    return segment_name(first, txid), txid, data

@@ -65,7 +65,7 @@ def _verify(files):
         elif name == "VERSION":
             found["block_pool"] = properties(file.read().decode())["blockpoolID"]
         else:
-            file.read(edit_log.HEADER.size)
+            file.read(edit_log.HEADER_BYTES)
             for operation in edit_log.operations(file):
                 txid += 1
                 if operation.txid != txid:

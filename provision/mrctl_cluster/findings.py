@@ -171,7 +171,7 @@ def _safe_mode(evidence: Evidence) -> Iterator[tuple[str, str]]:
 def _blocks(evidence: Evidence) -> Iterator[tuple[str, str]]:
     state = evidence.namenode
     if missing := state.get("NumberOfMissingBlocks", 0):
-        files = [entry.partition("\t")[2] for entry in json.loads(state.get("CorruptFiles", "[]"))]
+        files = ["/" + entry.partition("/")[2] for entry in json.loads(state.get("CorruptFiles", "[]"))]
         yield (
             f"{missing} block(s) have no sound copy"
             + (f", in {', '.join(sorted(set(files))[:5])}" if files else ""),

@@ -17,8 +17,7 @@ def nodes_of(cluster: Cluster) -> Sequence[Node]:
         return cluster.nodes
     master = cluster.namenode_http.rpartition(":")[0]
     groups = dict.fromkeys(cluster.workers, ("workers",)) | {master: ("master",)}
-    if master in cluster.workers:
-        groups[master] = ("master", "workers")
+    groups[master] = ("master", *groups.get(master, ()))
     return [_behind_gateway(cluster, name, found) for name, found in groups.items()]
 
 

@@ -1,7 +1,9 @@
-"""A backup that is not whole is refused. `format-1.tar.gz` is one of a small cluster on Hadoop 3.5.0."""
+"""A backup that is not whole is refused. `format-1.tar.gz` holds three files of a NameNode on Hadoop 3.5.0."""
 
 import gzip
 import importlib
+import zlib
+from contextlib import suppress
 from pathlib import Path
 
 import ansible.module_utils
@@ -37,6 +39,9 @@ def test_any_damage_is_found(archive, tmp_path):
     # Damage from before the packing.
     damaged += [gzip.compress(flipped(inner, inner.index(mark))) for mark in (b"HDFSIMG1", b"DFSClient")]
     for each in damaged:
+        with suppress(OSError, EOFError, zlib.error):
+            if gzip.decompress(each) == inner:  # another way to say the same
+                continue
         (tmp_path / "backup").write_bytes(each)
         with pytest.raises(ValueError, match=r"."):
             archive.verify(tmp_path / "backup")
