@@ -39,7 +39,7 @@ def test_a_wrong_call_is_explained(mrctl, args, message):
 
 def test_all_problems_are_told_at_once(lab, mrctl, tmp_path):
     names = ["up-used", "up-new", "up-sudo", "up-off"]
-    config = tmp_path / "ssh_config"
+    config = tmp_path / "my {{ ssh }} config"
     config.write_text(
         f"Host up-new\n  UserKnownHostsFile {tmp_path}/none\nHost *\nInclude {lab.ssh_config}\n"
     )
@@ -64,7 +64,7 @@ def test_all_problems_are_told_at_once(lab, mrctl, tmp_path):
 
 def test_from_a_check_through_interruptions_to_a_job(own_cluster, lab, mrctl, tmp_path):
     """On Debian 13, from a bundle. The gateway is a host of its own, and the master is behind a jump host."""
-    config = tmp_path / "my ssh config"
+    config = tmp_path / "ssh_config"
     config.write_text(
         f"UserKnownHostsFile {tmp_path}/known_hosts\nStrictHostKeyChecking ask\n"
         f"Host up-head\n  ProxyJump up-jump\nHost *\nInclude {lab.ssh_config}\n"
