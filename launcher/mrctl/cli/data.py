@@ -10,12 +10,10 @@ import typer
 from mrctl.cli import completion
 from mrctl.cli.options import AcceptKeysFlag, ClusterOption, JsonFlag, LocalFlag, YesFlag
 from mrctl.cli.output import printable, say, show_bytes, show_json, show_table
-from mrctl.units import parse_seconds, parse_size, plural, show_size
+from mrctl.units import parse_seconds, parse_size, plural
 from mrctl_cluster.errors import MrctlError, UsageError
 
 if TYPE_CHECKING:
-    from mrctl.data.batch import Packing
-    from mrctl.data.choosing import Choice
     from mrctl.job.engine import Engine
 
 app = typer.Typer(
@@ -29,10 +27,6 @@ TagNames = Annotated[
     list[str], typer.Argument(metavar="TAG...", help=_TAG_HELP, autocompletion=completion.tags)
 ]
 PrefixFlag = Annotated[bool, typer.Option("--prefix", "-p", help="Each TAG means all that start with it.")]
-Files = Annotated[
-    list[str],
-    typer.Argument(metavar="FILE...", help="Files, folders, globs, - for stdin, hdfs:PATH or tag://NAME."),
-]
 RecordsOption = Annotated[
     str | None,
     typer.Option(
@@ -42,16 +36,6 @@ RecordsOption = Annotated[
     ),
 ]
 ReplaceFlag = Annotated[bool, typer.Option("--replace", help="Drop all that the tag lists so far.")]
-UpdateFlag = Annotated[bool, typer.Option("--update", "-u", help="Drop earlier files of the same names.")]
-UntarFlag = Annotated[
-    bool, typer.Option("--untar", "-x", help="Each FILE is a tar file: take what it holds.")
-]
-Include = Annotated[list[str] | None, typer.Option("--include", metavar="GLOB", help="Take only such names.")]
-Exclude = Annotated[list[str] | None, typer.Option("--exclude", metavar="GLOB", help="Leave out such names.")]
-NoCompressFlag = Annotated[bool, typer.Option("--no-compress", help="Do not gzip the blobs.")]
-Replicas = Annotated[
-    int | None, typer.Option("--replicas", metavar="N", min=1, max=512, help="Copies that HDFS keeps.")
-]
 
 
 def _engine(cluster: str | None, local: bool, accept_new_host_keys: bool) -> "AbstractContextManager[Engine]":
@@ -60,90 +44,68 @@ def _engine(cluster: str | None, local: bool, accept_new_host_keys: bool) -> "Ab
     return open_engine(cluster, local, accept_new_host_keys)
 
 
-@app.command(epilog="Example: mrctl data push logs:2025 /var/log/nginx/access.log*")
-def push(
+@app.command(
+    "chunk",
+    help="Add files to a tag, cut between records into blobs that map in parallel.",
+    epilog="Example: mrctl data chunk reports reports.txt --records paragraph",
+)
+@app.command(
+    "push",
+    help="Add files to a tag, each whole as one blob.",
+    epilog="Example: mrctl data push logs:2025 /var/log/nginx/access.log*",
+)
+def add(
+    ctx: typer.Context,
     tag: TagName,
-    files: Files,
-    records: RecordsOption = None,
-    replace: ReplaceFlag = False,
-    update: UpdateFlag = False,
-    untar: UntarFlag = False,
-    include: Include = None,
-    exclude: Exclude = None,
-    no_compress: NoCompressFlag = False,
-    replicas: Replicas = None,
-    cluster: ClusterOption = None,
-    local: LocalFlag = False,
-    accept_new_host_keys: AcceptKeysFlag = False,
-    as_json: JsonFlag = False,
-) -> None:
-    """Add files to a tag, each whole as one blob."""
-    from mrctl.data.batch import Packing
-    from mrctl.data.choosing import Choice
-
-    choice = Choice(os.getcwd(), files, untar, include or (), exclude or ())
-    with _engine(cluster, local, accept_new_host_keys) as engine:
-        _add(engine, tag, choice, Packing(None, not no_compress, replicas), records, replace, update, as_json)
-
-
-@app.command(epilog="Example: mrctl data chunk ledger books.txt --records paragraph")
-def chunk(
-    tag: TagName,
-    files: Files,
+    files: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="FILE...", help="Files, folders, globs, - for stdin, hdfs:PATH or tag://NAME."
+        ),
+    ],
     records: RecordsOption = None,
     size: Annotated[
-        str, typer.Option("--size", metavar="SIZE", help="A chunk's size before it is compressed.")
-    ] = "64MB",
+        str | None,
+        typer.Option(
+            "--size", metavar="SIZE", help="For chunk: a blob's size before compression. Default: 64MB."
+        ),
+    ] = None,
     replace: ReplaceFlag = False,
-    update: UpdateFlag = False,
-    untar: UntarFlag = False,
-    include: Include = None,
-    exclude: Exclude = None,
-    no_compress: NoCompressFlag = False,
-    replicas: Replicas = None,
+    update: Annotated[
+        bool, typer.Option("--update", "-u", help="Drop earlier files of the same names.")
+    ] = False,
+    untar: Annotated[
+        bool, typer.Option("--untar", "-x", help="Each FILE is a tar file: take what it holds.")
+    ] = False,
+    include: Annotated[
+        list[str] | None, typer.Option("--include", metavar="GLOB", help="Take only such names.")
+    ] = None,
+    exclude: Annotated[
+        list[str] | None, typer.Option("--exclude", metavar="GLOB", help="Leave out such names.")
+    ] = None,
+    no_compress: Annotated[bool, typer.Option("--no-compress", help="Do not gzip the blobs.")] = False,
+    replicas: Annotated[
+        int | None, typer.Option("--replicas", metavar="N", min=1, max=512, help="Copies that HDFS keeps.")
+    ] = None,
     cluster: ClusterOption = None,
     local: LocalFlag = False,
     accept_new_host_keys: AcceptKeysFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Add files to a tag, cut between records into blobs that map in parallel."""
+    from mrctl.cli.data_view import show_pushed
+    from mrctl.cli.watching import screen
     from mrctl.data.batch import Packing
     from mrctl.data.choosing import Choice
-
-    choice = Choice(os.getcwd(), files, untar, include or (), exclude or ())
-    packing = Packing(parse_size(size, "--size"), not no_compress, replicas)
-    with _engine(cluster, local, accept_new_host_keys) as engine:
-        _add(engine, tag, choice, packing, records, replace, update, as_json)
-
-
-def _add(
-    engine: "Engine",
-    tag: str,
-    choice: "Choice",
-    packing: "Packing",
-    records: str | None,
-    replace: bool,
-    update: bool,
-    as_json: bool,
-) -> None:
-    from mrctl.cli.engines import engine_name
-    from mrctl.cli.watching import screen
     from mrctl.data.push import push
 
-    name = engine.tags.canonical(tag)
-    with screen() as shown:
-        done = push(engine, name, choice, packing, shown, records=records, replace=replace, update=update)
-    stored = sum(blob.size for blob in done.blobs)
-    if as_json:
-        figures = {"files": done.files, "read": done.read, "blobs": len(done.blobs), "size": stored}
-        show_json({"name": name, "version": done.tag.version, **figures})
-    say(
-        f"added {plural(done.files, 'file')} ({show_size(done.read)}) to tag://{name} "
-        f"on {engine_name(engine)}, as {plural(len(done.blobs), 'blob')} ({show_size(stored)})"
-    )
-    largest = max(blob.unpacked or 0 for blob in done.blobs)
-    if packing.chunk_bytes and largest > 4 * max(packing.chunk_bytes, 1 << 20) and done.tag.records != "file":
-        say(f"note: no record starts in a stretch of about {show_size(largest)}; check --records")
+    if size is not None and ctx.info_name == "push":
+        raise UsageError("push keeps each file whole", next_step="for --size, use `mrctl data chunk`")
+    chunk_bytes = None if ctx.info_name == "push" else parse_size("64MB" if size is None else size, "--size")
+    choice = Choice(os.getcwd(), files, untar, include or (), exclude or ())
+    packing = Packing(chunk_bytes, not no_compress, replicas)
+    with _engine(cluster, local, accept_new_host_keys) as engine, screen() as shown:
+        done = push(engine, tag, choice, packing, shown, records=records, replace=replace, update=update)
+    show_pushed(engine, engine.tags.canonical(tag), done, chunk_bytes, as_json=as_json)
 
 
 @app.command(epilog="Example: mrctl data ls -l logs:")

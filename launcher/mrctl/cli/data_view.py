@@ -4,16 +4,35 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from mrctl.cli.engines import engine_name
 from mrctl.cli.output import printable, say, show_json, show_table
+from mrctl.job.engine import Engine
 from mrctl.storage.parallel import map_all
 from mrctl.storage.store import Entry, Store
 from mrctl.storage.tags.catalog import TagStore
 from mrctl.storage.tags.gc import Collected
 from mrctl.storage.tags.manifest import SCHEME, Blob, is_tag
-from mrctl.units import plural, show_size
+from mrctl.units import MB, plural, show_size
 from mrctl_cluster.errors import UsageError
+
+if TYPE_CHECKING:
+    from mrctl.data.push import Pushed
+
+
+def show_pushed(engine: Engine, name: str, done: "Pushed", chunk_bytes: int | None, *, as_json: bool) -> None:
+    stored = sum(blob.size for blob in done.blobs)
+    if as_json:
+        figures = {"files": done.files, "read": done.read, "blobs": len(done.blobs), "size": stored}
+        show_json({"name": name, "version": done.tag.version, **figures})
+    say(
+        f"added {plural(done.files, 'file')} ({show_size(done.read)}) to {SCHEME}{name} "
+        f"on {engine_name(engine)}, as {plural(len(done.blobs), 'blob')} ({show_size(stored)})"
+    )
+    largest = max(blob.unpacked or 0 for blob in done.blobs)
+    if chunk_bytes and largest > 4 * max(chunk_bytes, MB) and done.tag.records != "file":
+        say(f"note: no record starts in a stretch of about {show_size(largest)}; check --records")
 
 
 def show_listing(tags: TagStore, names: Sequence[str], *, as_json: bool) -> None:

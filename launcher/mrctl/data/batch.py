@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
-from itertools import count
+from itertools import chain, count
 from typing import NamedTuple
 
 from mrctl.job.diagnosis import explain
@@ -29,13 +29,13 @@ from mrctl.task.faults import TaskError
 from mrctl.task.lines import peek
 from mrctl.task.monitor import MAP_DONE, Monitor
 from mrctl.task.plan import Source
-from mrctl.task.records import FILE, Cursor, parse_rule
+from mrctl.task.records import Cursor, parse_rule
 from mrctl.task.source import file_bytes, stored_bytes
 from mrctl.units import MB
 from mrctl_cluster.errors import MrctlError, UnreachableError
 from mrctl_cluster.rest import BrokenConnectionError
 
-_LEVEL = 2  # a few times as fast as gzip's 6, for files about a fifth larger
+_LEVEL = 2  # a few times as fast as gzip's 6, for files about a tenth larger
 _MEMBER_BYTES = MB  # each is compressed by itself; members in a row are one gzip file
 _SMALL_BYTES = MB  # such a blob costs round trips rather than bytes
 _WORKERS = 24
@@ -134,8 +134,7 @@ class _Writer:
         if size and (source.codec or source.size > size):
             name = source.shown[: len(source.shown) - len(codec_of(source.shown))]
             read = partial(file_bytes, store, source, meter)
-            with self._streams:
-                run_all(self._chunks(number, Blob("", name, 0, 0, source.records), read), 8, self._stop)
+            run_all(self._chunks(number, Blob("", name, 0, 0, source.records), read), 8, self._stop)
         else:
             blob = Blob("", source.shown, 0, None if source.codec else 0, source.records, source.origin)
             read = partial(stored_bytes, store, source, meter)
@@ -158,18 +157,21 @@ class _Writer:
         rule, size = parse_rule(blob.records), self._packing.chunk_bytes or 0
         cursor = Cursor(read(0), rule)
 
-        def stretch(origin: int) -> Iterator[bytes]:
+        def tries(origin: int, begun: Iterator[bytes]) -> Iterator[Iterator[bytes]]:
             nonlocal cursor
-            if cursor.offset != origin:  # an upload broke off
+            yield begun
+            while True:  # an upload broke off
                 cursor = Cursor(read(origin), rule, origin)
-            return cursor.until(origin + size)
+                yield cursor.until(origin + size)
 
         while not (cursor.at_end or self._stop.is_set()):
             chunk = blob._replace(origin=cursor.offset)
-            if size < _SMALL_BYTES and blob.records != FILE:
-                yield partial(self._send_small, number, chunk, b"".join(stretch(chunk.origin)), "")
+            head, rest = peek(cursor.until(chunk.origin + size), _SMALL_BYTES)
+            if len(head) < _SMALL_BYTES:
+                yield partial(self._send_small, number, chunk, head, "")
             else:
-                self._send(number, chunk, partial(stretch, chunk.origin), "")
+                with self._streams:
+                    self._send(number, chunk, tries(chunk.origin, chain([head], rest)).__next__, "")
 
     def _send_small(self, number: int, blob: Blob, data: bytes, codec: str) -> None:
         if self._hasty and isinstance(self._store, WebHdfs):

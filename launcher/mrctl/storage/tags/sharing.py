@@ -23,7 +23,7 @@ def shared_with(tags: TagStore, name: str) -> dict[str, str]:
 
 def share(tags: TagStore, name: str, guests: Sequence[str], *, write: bool) -> None:
     hdfs, folder = _own_folder(tags, name)
-    keys = [key for key in map(_key, guests) if key != f"user:{hdfs.user}"]
+    keys = _with_group([key for key in map(_key, guests) if key != f"user:{hdfs.user}"])
     if not keys:
         return
     on_the_way = posixpath.dirname(tags.own.root)
@@ -82,7 +82,7 @@ def _let_through(hdfs: WebHdfs, folder: str, keys: Sequence[str]) -> None:
 
 def _drop(hdfs: WebHdfs, path: str, keys: Sequence[str], left_to_others: str) -> None:
     if _OTHER in keys:
-        hdfs.change_acl(path, [f"{_OTHER}:{left_to_others}"])
+        hdfs.change_acl(path, [f"{key}:{left_to_others}" for key in _with_group([_OTHER])])
     if named := [key for key in keys if key != _OTHER]:
         hdfs.change_acl(path, named, remove=True)
 
@@ -113,6 +113,11 @@ def _key(guest: str) -> str:
     if not LOGIN.fullmatch(guest.removeprefix("@")):
         raise UsageError(f"{guest} is not a login", next_step=f"name a login, an @GROUP, or {EVERYONE}")
     return f"group:{guest[1:]}" if guest.startswith("@") else f"user:{guest}"
+
+
+def _with_group(keys: list[str]) -> list[str]:
+    """To HDFS, the members of a folder's own group are not among the others."""
+    return list(dict.fromkeys([*keys, _GROUP] if _OTHER in keys else keys))
 
 
 def _who(key: str) -> str:
