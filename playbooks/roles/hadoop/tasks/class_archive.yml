@@ -1,7 +1,7 @@
 ---
 # A class-data archive holds Hadoop's classes already parsed, which halves the start of each JVM that asks for it.
 # Java itself knows best whether the archive still fits the JDK and the jars.
-- name: Check whether the class-data archive has to be built
+- name: Find the nodes that need a new class-data archive
   ansible.builtin.command:
     argv: ["{{ _hadoop_java_home }}/bin/java", "-Xshare:on", "-XX:SharedArchiveFile={{ _hadoop_class_archive }}", -cp, "{{ _hadoop_classpath }}", -version]
   register: hadoop_archive_trial
@@ -9,7 +9,7 @@
   failed_when: false
   check_mode: false
 
-- name: Gather the nodes that need a new archive
+- name: Gather those nodes
   ansible.builtin.group_by:
     key: hadoop_without_classes
   changed_when: false

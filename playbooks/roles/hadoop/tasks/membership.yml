@@ -18,6 +18,7 @@
         content: "{{ lookup('ansible.builtin.template', 'hosts.service.j2') }}"
       - path: /etc/systemd/system/multi-user.target.wants/mrctl-hosts.service
         link: /etc/systemd/system/mrctl-hosts.service
+  register: hadoop_marked
   vars:
     # Java needs the host's own name to resolve.
     _own_line: "{{ hadoop_node.address }} {{ hadoop_survey.nodename }}\n"
@@ -35,6 +36,12 @@
   register: hadoop_hosts_written
   changed_when: hadoop_hosts_written.stdout == 'changed'
   when: not ansible_check_mode
+
+- name: Change the members in /etc/hosts
+  ansible.builtin.debug:
+    msg: It would begin with the lines of {{ _hadoop_hosts_block }}.
+  changed_when: true
+  when: ansible_check_mode and _hadoop_hosts_block in hadoop_marked.paths
 
 - name: Close the ports to all but the members
   ansible.builtin.import_role:

@@ -1,5 +1,5 @@
 ---
-- name: Look for missing packages
+- name: Find the packages to install
   missing_packages:
     manager: "{{ _languages_system.manager }}"
     system: "{{ _languages_packages }}"
