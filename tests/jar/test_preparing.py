@@ -40,13 +40,13 @@ def test_an_option_that_cannot_apply_is_refused_by_name(option, fields):
 
 
 def test_options_become_properties_and_a_property_wins():
-    job = spec(reducers="auto", memory=2 * GB, timeout_s=5, settings={"mapreduce.map.memory.mb": "9"})
+    job = spec(reducers="auto", memory=4 * GB, timeout_s=5, settings={"mapreduce.map.memory.mb": "9"})
 
     assert settings_of(job, GB) == {
         "mapreduce.job.reduces": "4",
         "mapreduce.task.timeout": "5000",
         "mapreduce.map.memory.mb": "9",
-        "mapreduce.reduce.memory.mb": "2560",
+        "mapreduce.reduce.memory.mb": "5120",
     }
 
 

@@ -23,6 +23,7 @@ _STATELESS = re.compile(
     r"[A-Z]|Ljava/(lang/(String|Integer|Long|Double)|util/regex/Pattern|nio/charset/Charset);"
     r"|Lorg/apache/hadoop/(io/(Text|(Int|Long|Float|Double|Null)Writable)|fs/Path);|L.*/Log(ger)?;"
 )
+_CLASS_FILE = re.compile(r"(.*/)?[^./][^/]*\.class")  # macOS adds ._NAME.class, which is none
 _PROPERTY = re.compile(r"(mapred(uce)?|yarn)\.[\w.-]+")
 
 
@@ -60,7 +61,7 @@ def inspect_jar(path: str, shown: str, chosen: str | None, *, has_libraries: boo
     """With `has_libraries`, the class may lie in another jar."""
     try:
         with zipfile.ZipFile(path) as jar:
-            entries = {_class_name(name): name for name in jar.namelist() if name.endswith(".class")}
+            entries = {_class_name(name): name for name in jar.namelist() if _CLASS_FILE.fullmatch(name)}
             whole = len(entries) <= _MAX_READ and not any(map(is_library, jar.namelist()))
             read = list(entries) if len(entries) <= _MAX_READ else []
             classes = {name: parse_class(jar.read(entries[name])) for name in read}

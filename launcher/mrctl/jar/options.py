@@ -42,9 +42,10 @@ def settings_of(spec: JobSpec, input_bytes: int) -> dict[str, str]:
         settings["mapreduce.job.queuename"] = as_setting(spec.queue)
     if spec.timeout_s != DEFAULT_TIMEOUT_S:
         settings["mapreduce.task.timeout"] = round(spec.timeout_s * 1000)
-    for kind in ("map", "reduce") if spec.memory else ():
-        heap_mb = (spec.memory or 0) // MB
-        settings[f"mapreduce.{kind}.memory.mb"] = heap_mb + _BESIDE_HEAP_MB
+    if spec.memory:
+        heap_mb = spec.memory // MB
+        for kind in ("map", "reduce"):  # Hadoop gives the heap four fifths of a container
+            settings[f"mapreduce.{kind}.memory.mb"] = max(heap_mb + _BESIDE_HEAP_MB, heap_mb * 5 // 4)
     if spec.compress:
         prefix = "mapreduce.output.fileoutputformat.compress"
         settings[prefix] = "true"
