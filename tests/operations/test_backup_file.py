@@ -1,4 +1,4 @@
-"""A backup that is not whole is refused. `format-1.tar.gz` holds three files of a NameNode on Hadoop 3.5.0."""
+"""A backup that is not whole is refused. `format-1.tar.gz` is from a small HDFS on Hadoop 3.5.0."""
 
 import gzip
 import importlib

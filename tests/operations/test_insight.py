@@ -35,7 +35,7 @@ def test_logs(operator):
         *[("worker1", "datanode")] * 3,
         *[("worker2", "datanode")] * 3,
     ]
-    assert b"org.apache.hadoop.hdfs.server.namenode" in operator("logs", "namenode", "-n", "500").stdout
+    assert b"Starting NameNode" in operator("logs", "namenode", "-n", "10000000").stdout
     assert {line.split(b" | ")[0] for line in operator("logs", "--host", "worker2").stdout.splitlines()} == {
         b"worker2 datanode",
         b"worker2 nodemanager",

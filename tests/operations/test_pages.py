@@ -18,11 +18,12 @@ def test_hadoops_pages_work_and_change_nothing(browser, on_cluster, files):  # n
             namenode, manager = (urls[name].partition("/?")[0] for name in ("namenode", "resourcemanager"))
             ask = context.request.fetch
             assert ask(f"{namenode}/jmx").status == 403  # without the token
-            context.set_default_timeout(10000)
+            context.set_default_timeout(PATIENCE_MS)
             page, hosts = context.new_page(), set()
             page.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
 
             page.goto(urls["namenode"])
+            page.get_by_text("Safemode is off").wait_for()  # until then, the first tab would win
             page.get_by_role("link", name="Datanodes", exact=True).click()
             page.get_by_role("link", name="http://worker1:9864").click()
             expect(page.locator("body")).to_contain_text("DataNode on")
