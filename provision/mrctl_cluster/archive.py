@@ -86,7 +86,7 @@ def _read_entry(path: Path, archive: tarfile.TarFile, entry: tarfile.TarInfo) ->
     name = PurePosixPath(entry.name)
     if name.is_absolute() or ".." in name.parts or not name.parts:
         raise _refused(path, f"has an entry that leads out of its folder: {entry.name}")
-    # Among the tools, which are not installed, is a cloud's SDK of half a gigabyte.
+    # Among the optional tools is a cloud's SDK of half a gigabyte, too much to hold in memory.
     wanted = f"/{TOOLS}/" not in entry.name or name.name.startswith("hadoop-streaming-")
     if entry.isfile() and name.suffix == ".jar" and wanted and (content := archive.extractfile(entry)):
         with zipfile.ZipFile(io.BytesIO(content.read())) as jar:

@@ -66,6 +66,12 @@ def destroy(name: str, *, verbose: bool) -> list[str]:
     if removed:
         _require_vagrant()
         _run(folder, ["destroy", "--force"], verbose=verbose)
+    if left := machines(name):  # without Vagrant's files, nothing could find them again
+        raise MrctlError(
+            f"Vagrant did not remove {', '.join(left)}",
+            where=str(folder / "settings.json"),
+            next_step="set `nodes` there back to what it was, and run this again",
+        )
     sources.discard(name)
     return removed
 

@@ -5,7 +5,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -153,7 +153,11 @@ class Lab:
 
     def _write_ssh_files(self) -> None:
         hosts = self.hosts.values()
-        _replace(self.known_hosts, "".join(f"{host.address} {host.host_key}\n" for host in hosts))
+        keys = []
+        for host in hosts:
+            with suppress(FileNotFoundError):  # another test run is removing it
+                keys.append(f"{host.address} {host.host_key}\n")
+        _replace(self.known_hosts, "".join(keys))
         names = "".join(f"Host {host.name}\n  HostName {host.address}\n" for host in hosts)
         # With BindAddress, ssh fails once the lab is gone, instead of taking the default route.
         common = f"""\
