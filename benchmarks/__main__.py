@@ -1,17 +1,13 @@
 """`python -m benchmarks`. Like the tests, it builds a lab of its own unless `MRCTL_LAB` names one."""
 
-import os
-import tempfile
 from fnmatch import fnmatch
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from benchmarks import command_rows, data, job_rows
-from benchmarks.bench import Bench
+from benchmarks import command_rows, job_rows
+from benchmarks.bench import open_bench
 from benchmarks.row import HEADER, measure
-from tests.lab.lab import Lab
 
 ROWS = [*job_rows.ROWS, *command_rows.ROWS]
 
@@ -30,18 +26,10 @@ def main(
     chosen = [row for row in ROWS if any(fnmatch(row.name, pattern) for pattern in rows.split(","))]
     if not chosen:
         raise typer.BadParameter(f"no row matches {rows}")
-    if not (data.DICTIONARY.exists() and os.path.exists("/usr/bin/time")):
-        raise typer.BadParameter("packages are missing; run `make benchmark`, which installs them")
-    reused = os.environ.get("MRCTL_LAB")
-    lab = Lab(reused or "pytest")
-    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
-        bench = Bench(lab, Path(folder), scale)
-        try:
-            print(HEADER)
-            for row in chosen:
-                print(measure(row, bench, rounds, alone=alone), flush=True)
-        finally:
-            bench.clear() if reused else lab.down()
+    with open_bench(scale) as bench:
+        print(HEADER)
+        for row in chosen:
+            print(measure(row, bench, rounds, alone=alone), flush=True)
 
 
 typer.run(main)

@@ -5,7 +5,10 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -128,3 +131,18 @@ class Bench:
         if "session" in vars(self):
             self.remove(HDFS_DIR)
             self.time(self.ssh(f"rm -rf {MASTER_DIR}"))
+
+
+@contextmanager
+def open_bench(scale: int) -> Iterator[Bench]:
+    """On a lab of its own, unless `MRCTL_LAB` names one."""
+    if not (data.DICTIONARY.exists() and os.path.exists("/usr/bin/time")):
+        sys.exit("packages are missing; run `make benchmark`, which installs them")
+    reused = os.environ.get("MRCTL_LAB")
+    lab = Lab(reused or "pytest")
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
+        bench = Bench(lab, Path(folder), scale)
+        try:
+            yield bench
+        finally:
+            bench.clear() if reused else lab.down()

@@ -21,6 +21,7 @@ def make(name: str, path: Path, scale: int) -> None:
         "numbered-gz": lambda: _gzip_quarters(path, _numbered(_text(120 * MB * scale), 120 * MB * scale)),
         "100-files": lambda: _small_files(path, 100 * scale),
         "2000-files": lambda: _small_files(path, 2000 * scale),
+        "works": lambda: _small_files(path, 4, 10 * MB * scale),
         "gigabyte": lambda: _write(path, (random.Random(n).randbytes(MB) for n in range(1000 * scale))),
     }
     makers[name]()
@@ -64,7 +65,7 @@ def _gzip_quarters(folder: Path, texts: Iterator[bytes]) -> None:
         (folder / f"{number}.gz").write_bytes(gzip.compress(share, 6))
 
 
-def _small_files(folder: Path, count: int) -> None:
+def _small_files(folder: Path, count: int, size: int = 10_000) -> None:
     folder.mkdir()
-    for number, share in enumerate(_shares(b"".join(_text(count * 10_000)), count)):
+    for number, share in enumerate(_shares(b"".join(_text(count * size)), count)):
         (folder / f"{number:06d}.txt").write_bytes(share)

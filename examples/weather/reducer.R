@@ -1,5 +1,5 @@
 #!/usr/bin/env Rscript
-# This holds all of a reducer's lines at once. For more than fit in memory, add --reducers N.
+# For more lines than fit in memory, add --reducers N.
 
 readings <- scan(file("stdin"), list(station = "", celsius = 0), sep = "\t", quote = "", quiet = TRUE)
 stations <- split(readings$celsius, readings$station)

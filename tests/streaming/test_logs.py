@@ -1,7 +1,7 @@
 import pytest
 
+from mrctl.hadoop.yarn import own_status
 from mrctl.streaming.logs import without_noise
-from mrctl.streaming.observer import own_status
 
 SCRIPTS = 'Exception in thread "main" java.lang.Error\n\tat Mine.main(Mine.java:3)\n\nWARNING: my own\n'
 # From the second master of a job in uber mode on Hadoop 3.5.0, shortened.

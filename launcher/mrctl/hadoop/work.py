@@ -165,12 +165,9 @@ class _Observer:
         if figures:
             self._tally.show(figures)
         if figures.get(STATUS_COUNT, 0) > self._statuses:
-            self._statuses = figures[STATUS_COUNT]
-            running = [task for task in self._yarn.tasks(application) if task["state"] == "RUNNING"]
-            for task in running[:1]:
-                self._tally.show_status(
-                    re.sub(r"Records R/W=.*|^reduce.*| > (map|reduce|sort).*", "", task["status"])
-                )
+            if status := self._yarn.status(application):  # it may lag behind its counter
+                self._statuses = figures[STATUS_COUNT]
+                self._tally.show_status(status)
         job = counters.get("org.apache.hadoop.mapreduce.JobCounter", {})
         failures = job.get("NUM_FAILED_MAPS", 0) + job.get("NUM_FAILED_REDUCES", 0)
         if failures > self._failures:

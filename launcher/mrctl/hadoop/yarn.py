@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -11,6 +12,11 @@ from mrctl_cluster.errors import UnreachableError
 from mrctl_cluster.rest import Http, HttpError, as_list
 
 Json = dict[str, Any]
+# A task's status is Hadoop's own until the task sets one, and ends in the name of its phase.
+_HADOOPS_STATUS = re.compile(
+    r"(^| > )(map|reduce|sort|copy|cleanup|NEW|STARTING|ASSIGNED|RUNNING)( > .*|\(.*| task.*)?$"
+    r"|^Records R/W=.*"
+)
 
 
 class Application(NamedTuple):
@@ -114,6 +120,11 @@ class Yarn:
     def tasks(self, application: Application) -> list[Json]:
         return _items(self.job(application, "/tasks"), "tasks", "task")
 
+    def status(self, application: Application) -> str:
+        """What the user's code in one of the running tasks last said, if anything."""
+        running = (task for task in self.tasks(application) if task["state"] == "RUNNING")
+        return next(filter(None, (own_status(task.get("status") or "") for task in running)), "")
+
     def failed_attempts(self, application: Application) -> Iterator[Json]:
         """Those of the tasks that have not succeeded since."""
         for task in self.tasks(application):
@@ -129,6 +140,10 @@ class Yarn:
 
     def _as_user(self, **params: str) -> dict[str, str]:
         return {"user.name": self._access.user, **params}
+
+
+def own_status(status: str) -> str:
+    return _HADOOPS_STATUS.sub("", status).strip()
 
 
 def _items(answer: Json, outer: str, inner: str) -> list[Json]:

@@ -63,12 +63,11 @@ def fewest_paths(hdfs: Store, files: Sequence[str]) -> list[str]:
     folders: dict[str, list[str]] = {}
     for path in files:
         folders.setdefault(posixpath.dirname(path), []).append(path)
-    paths = []
-    for folder, inside in folders.items():
-        listed = (entry.path for entry in hdfs.list(folder) if not is_hidden(entry))
-        is_visible = not posixpath.basename(folder).startswith(("_", "."))
-        paths += [folder] if len(inside) > 1 and is_visible and sorted(listed) == sorted(inside) else inside
-    return paths
+    return [
+        path
+        for folder, inside in folders.items()
+        for path in ([folder] if len(inside) > 1 and _stands_for(hdfs, folder, inside) else inside)
+    ]
 
 
 def as_one_path(patterns: Sequence[str]) -> str:
@@ -84,3 +83,11 @@ def as_one_path(patterns: Sequence[str]) -> str:
             f"{len(patterns):,} places are too many to hand to a jar", next_step="name their folder instead"
         )
     return path
+
+
+def _stands_for(hdfs: Store, folder: str, files: list[str]) -> bool:
+    try:
+        listed = [entry.path for entry in hdfs.list(folder) if not is_hidden(entry)]
+    except PermissionError:  # a guest may read the blobs of a shared tag, and no more
+        return False
+    return sorted(listed) == sorted(files) and not posixpath.basename(folder).startswith(("_", "."))
