@@ -164,10 +164,9 @@ class _Observer:
         figures = counters.get(OWN_GROUP, {})
         if figures:
             self._tally.show(figures)
-        if figures.get(STATUS_COUNT, 0) > self._statuses:
-            if status := self._yarn.status(application):  # it may lag behind its counter
-                self._statuses = figures[STATUS_COUNT]
-                self._tally.show_status(status)
+        if figures.get(STATUS_COUNT, 0) > self._statuses and (status := self._yarn.status(application)):
+            self._statuses = figures[STATUS_COUNT]
+            self._tally.show_status(status)
         job = counters.get("org.apache.hadoop.mapreduce.JobCounter", {})
         failures = job.get("NUM_FAILED_MAPS", 0) + job.get("NUM_FAILED_REDUCES", 0)
         if failures > self._failures:
