@@ -10,7 +10,7 @@ import traceback
 from dumbo.errors import Error
 from dumbo.roles import Role
 
-_PACKAGE_DIR = os.path.dirname(__file__) + os.sep
+_ROOT = os.path.dirname(os.path.dirname(__file__))
 _NO_PAIR = ("values to unpack", "cannot unpack", "object is not iterable")
 
 
@@ -20,12 +20,13 @@ def report(error: BaseException, roles: list[Role]) -> None:
         return
     at_fault = next(((role, place) for role in reversed(roles) if (place := role.current())), None)
     summary = traceback.TracebackException.from_exception(error)
-    is_ours = summary.stack[-1].filename.startswith(_PACKAGE_DIR)
+    hidden = {*_own_files(), "<frozen runpy>"}
+    is_ours = summary.stack[-1].filename in hidden
     if is_ours and isinstance(error, BrokenPipeError):  # a reader such as head has seen enough
         return
     cause: traceback.TracebackException | None = summary
     while cause:
-        cause.stack[:] = [frame for frame in cause.stack if not _is_plumbing(frame.filename)]
+        cause.stack[:] = [frame for frame in cause.stack if frame.filename not in hidden]
         cause = cause.__cause__ or cause.__context__
     lines = [f"ERROR: {error}\n"] if isinstance(error, Error) and is_ours else list(summary.format())
     if isinstance(error, SystemExit):
@@ -39,10 +40,11 @@ def report(error: BaseException, roles: list[Role]) -> None:
     sys.stderr.write("".join(lines))
 
 
-def _is_plumbing(path: str) -> bool:
-    """Frames of `dumbo.lib` stay: there the fault is in what the program gave it."""
-    ours = path.startswith(_PACKAGE_DIR) and not path.startswith(f"{_PACKAGE_DIR}lib")
-    return ours or path.startswith("<frozen ")
+def _own_files() -> set[str]:
+    """As tracebacks name them: bytecode in a zip file has only the path inside it."""
+    modules = [module for name, module in list(sys.modules.items()) if name.partition(".")[0] == "dumbo"]
+    paths = {str(module.__file__).removesuffix("c") for module in modules}
+    return paths | {os.path.relpath(path, _ROOT) for path in paths}
 
 
 def _shortened(item: object) -> str:

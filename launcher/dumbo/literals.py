@@ -148,8 +148,12 @@ def _string(token: str) -> str | bytes:
         return body.encode("ascii").decode("unicode_escape").encode("latin-1")
     if "\\" not in body:
         return body
-    text = body.encode("latin-1", "backslashreplace").decode("unicode_escape")
-    if not prefix and body.isascii() and not text.isascii():
+    if not body.isascii():
+        import re
+
+        return re.sub(r"[\0-\x7f]+", lambda run: run[0].encode().decode("unicode_escape"), body)
+    text = body.encode().decode("unicode_escape")
+    if not prefix and not text.isascii():
         # Python 2 spelt a str as its UTF-8 bytes. Python 3 escapes no letter that could start such bytes.
         try:
             return text.encode("latin-1").decode()

@@ -63,6 +63,7 @@ def _by_rule(chunks: Iterable[bytes], rule: str, offset: int) -> Iterator[Batch]
             continue
         text = text_of(data)
         if rule == "paragraph":
+            start += len(data) - len(data.lstrip(b"\r\n"))
             text = text.strip("\n")
         if text or rule == FILE:
             ended = ending and text.endswith(ending)

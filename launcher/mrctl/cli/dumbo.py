@@ -72,9 +72,9 @@ def _dispatch(args: list[str], python: str | None) -> int:
 
         return submit(int(rest[0]))
     if verb == "oob":  # from `dumbo.load_side_result`
-        from mrctl.cli.jobs import oob
+        from mrctl.cli.job_reports import oob
 
-        oob(rest[0], rest[1])
+        oob(job=rest[0], name=rest[1])
         return 0
     if verb in _PATHS:
         from mrctl.cli.dumbo_files import run_command
