@@ -15,6 +15,7 @@ def make(name: str, path: Path, scale: int) -> None:
     makers: dict[str, Callable[[], None]] = {
         "tiny": lambda: _write(path, _text(400)),
         "small": lambda: _write(path, _text(MB)),
+        "100mb": lambda: _write(path, _text(100 * MB * scale)),
         "text": lambda: _write(path, _text(120 * MB * scale)),
         "numbered": lambda: _write(path, _numbered(_text(120 * MB * scale), 120 * MB * scale)),
         "text-gz": lambda: _gzip_quarters(path, _text(120 * MB * scale)),

@@ -45,7 +45,13 @@ ROWS = [
     for size, data, repeats in (("1mb", "small", 3), ("100mb", "100mb", 1))
     for row in (
         *(
-            Row(f"python-{name}-{size}", partial(run, _SCRIPTS, data), partial(run, _PROGRAM, data), 1, repeats=repeats)
+            Row(
+                f"python-{name}-{size}",
+                partial(run, _SCRIPTS, data),
+                partial(run, _PROGRAM, data),
+                1,
+                repeats=repeats,
+            )
             for name, run in (("local", _locally), ("cluster", _on_cluster))
         ),
         Row(f"python-mrjob-{size}", partial(_mrjob, data), partial(_locally, _PROGRAM, data), 5),

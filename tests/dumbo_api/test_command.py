@@ -84,13 +84,20 @@ def test_variators_starters_and_initializers(dumbo, tmp_path):
             clone.addopt("n", n)
             yield clone
     """
-    write(tmp_path, {"p.py": program(body, "dumbo.main(runner, starter, variator)"), "in": "a", "suffix": "!"})
+    write(
+        tmp_path, {"p.py": program(body, "dumbo.main(runner, starter, variator)"), "in": "a", "suffix": "!"}
+    )
 
     done = dumbo("start", "p.py", "-input", "in", "-preoutputs", "yes")
 
     assert (done.returncode, "ERROR: two is unlucky" in done.stderr) == (1, True), done.stderr
     found = {path.name: list(read(path)) for path in tmp_path.glob("out*")}
-    assert found == {"out1": [("a!", 2)], "out1_pre1": [("a", 1)], "out3": [("a!", 4)], "out3_pre1": [("a", 3)]}
+    assert found == {
+        "out1": [("a!", 2)],
+        "out1_pre1": [("a", 1)],
+        "out3": [("a!", 4)],
+        "out3_pre1": [("a", 3)],
+    }
 
 
 def test_a_program_launches_jobs_and_reads_their_results(sh, tmp_path):
@@ -130,7 +137,16 @@ def test_on_a_cluster(on_cluster, cluster, dumbo, tmp_path):
     room, where = fresh_name(), ("-hadoop", cluster.name)
     for name in ("in", "extra"):
         ok(dumbo("put", name, f"{room}/{name}", *where))
-    options = ("-cachefile", f"{room}/extra#more", "-addpath", "yes", "-delinputs", "yes", "-priority", "high")
+    options = (
+        "-cachefile",
+        f"{room}/extra#more",
+        "-addpath",
+        "yes",
+        "-delinputs",
+        "yes",
+        "-priority",
+        "high",
+    )
 
     ok(dumbo("start", "p.py", "-input", f"{room}/in", "-output", f"{room}/out", *options, *where))
 
@@ -146,7 +162,16 @@ def test_a_hadoop_folder_on_this_machine(lab, cluster):
     """On the master, with no cluster record."""
     room = fresh_name()
     folder = lab.master.root / "var/tmp" / room
-    for name in ("dumbo", "mrctl", "mrctl_cluster", "annotated_doc", "platformdirs", "rich", "shellingham", "typer"):
+    for name in (
+        "dumbo",
+        "mrctl",
+        "mrctl_cluster",
+        "annotated_doc",
+        "platformdirs",
+        "rich",
+        "shellingham",
+        "typer",
+    ):
         shutil.copytree(find_spec(name).submodule_search_locations[0], folder / "lib" / name)
     write(folder, {"wc.py": WORD_COUNT, "in": "b a b\n"})
     script = f"""

@@ -54,7 +54,9 @@ def through_sort(pairs, piped=False, size=7):
     assert all(line.count(b"\n") == 1 and b"\0" not in line and b"\r" not in line for line in lines)
     text = blocks(chopped(b"".join(sorted(lines, key=lambda line: line[:-1])), size))
     columns = shuffle.from_pipe(text, strict=True) if piped else shuffle.from_engine(text, joining=False)
-    return [(key, list(group)) for batch in shuffle.grouped(columns) for key, group in zip(*batch, strict=True)]
+    return [
+        (key, list(group)) for batch in shuffle.grouped(columns) for key, group in zip(*batch, strict=True)
+    ]
 
 
 @seeded
@@ -69,7 +71,13 @@ def test_pairs_come_back_with_their_types(key, value, piped):
 
 @pytest.mark.parametrize(
     "kind",
-    [numbers, texts, st.binary(), st.tuples(texts, numbers), st.lists(st.lists(numbers, max_size=2), max_size=3)],
+    [
+        numbers,
+        texts,
+        st.binary(),
+        st.tuples(texts, numbers),
+        st.lists(st.lists(numbers, max_size=2), max_size=3),
+    ],
 )
 @settings(seeded, max_examples=60)
 @given(data=st.data())
@@ -96,7 +104,9 @@ def test_fuzzed_numbers_keep_their_order():
     chance = random.Random(1)
     found = [5e-324, 2.2250738585072014e-308]
     for _ in range(3000):
-        near = chance.choice([1, -1]) * chance.random() * 2.0 ** chance.choice([-1060, -40, 0, 4, 52, 56, 300])
+        near = (
+            chance.choice([1, -1]) * chance.random() * 2.0 ** chance.choice([-1060, -40, 0, 4, 52, 56, 300])
+        )
         found += [near, math.nextafter(near, 0), int(near), int(near) + 1]
     assert sorted(found, key=code_of) == sorted(found)
     assert len(set(map(code_of, found))) == len(set(found))
@@ -111,7 +121,9 @@ def test_fuzzed_text_is_read_as_python_would_or_refused():
             text = list(chance.choice(seeds))
             for _ in range(chance.randint(1, 3)):
                 at = chance.randint(0, len(text))
-                text[at : at + chance.randint(0, 2)] = chance.choice("()[]{},:'\"\\ -.1bexN") * chance.randint(0, 1)
+                text[at : at + chance.randint(0, 2)] = chance.choice(
+                    "()[]{},:'\"\\ -.1bexN"
+                ) * chance.randint(0, 1)
             text = "".join(text)
             try:
                 ours = load(text)
@@ -148,7 +160,11 @@ def test_subclasses_become_their_base_and_others_are_named():
     loop = []
     loop.append(loop)
     for encode in (dump, code_of, formats.text_fields):
-        for value, told in (([{1: datetime.date.min}], "datetime.date"), ({}.keys(), "list"), (loop, "itself")):
+        for value, told in (
+            ([{1: datetime.date.min}], "datetime.date"),
+            ({}.keys(), "list"),
+            (loop, "itself"),
+        ):
             with pytest.raises(dumbo.EncodingError, match=told):
                 encode(value)
 
@@ -161,7 +177,9 @@ def test_the_stored_format_has_a_version():
 
 
 @seeded
-@given(st.lists(st.sampled_from([b"a", b"\xc3\xa9", b"\xff", b"\x0c", b"\n", b"\r", b"\r\n"])), st.integers(1, 9))
+@given(
+    st.lists(st.sampled_from([b"a", b"\xc3\xa9", b"\xff", b"\x0c", b"\n", b"\r", b"\r\n"])), st.integers(1, 9)
+)
 def test_a_lines_key_is_its_offset(parts, size):
     data = b"\xef\xbb\xbf" + b"".join(parts)
     found = [pair for _, batch in read_batches(chopped(data, size)) for pair in zip(*batch, strict=True)]

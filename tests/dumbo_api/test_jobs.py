@@ -63,7 +63,11 @@ def test_a_detached_job_of_three_steps(either, tmp_path):
     args = ("--input", "in", "--param", "the weight=a b=10", "--profile", "--detach")
     job = ok(either("run", "my job/steps é.py", *args)).decode().strip()
 
-    assert sorted(ok(either("jobs", "wait", job)).decode().splitlines()) == ["bb\t30\t3\t2", "ccc\t10\t3\t3", "é\t10\t3\t1"]
+    assert sorted(ok(either("jobs", "wait", job)).decode().splitlines()) == [
+        "bb\t30\t3\t2",
+        "ccc\t10\t3\t3",
+        "é\t10\t3\t1",
+    ]
     shown = report(either, "jobs", "show", job)
     assert shown["counters"]["Program"] == {"lines": 3}
     assert ok(either("jobs", "oob", job, "offsets")) == b"3 10 18 "
@@ -79,7 +83,9 @@ def test_a_detached_job_of_three_steps(either, tmp_path):
 
 
 def test_types_pass_through_splits_reducers_and_a_tag(either, dumbo, tmp_path):
-    copy = program("", "dumbo.run(dumbo.identitymapper, dumbo.identityreducer, opts=[('outputformat', 'code')])")
+    copy = program(
+        "", "dumbo.run(dumbo.identitymapper, dumbo.identityreducer, opts=[('outputformat', 'code')])"
+    )
     write(tmp_path, {"typed.py": TYPED, "copy.py": copy, "in": "x\ny\nz\nw\n"})
     cluster = registry.current_name()
     where = ["-hadoop", cluster] if cluster else []
@@ -101,12 +107,17 @@ def test_a_failure_shows_the_traceback_and_the_record(either, tmp_path):
     def mapper(key, line):
         yield 1, int(line[:2])
     """
-    write(tmp_path, {"p.py": program(body, "dumbo.run(mapper, dumbo.sumreducer)"), "in": "10\nx: syntax error\n12\n"})
+    write(
+        tmp_path,
+        {"p.py": program(body, "dumbo.run(mapper, dumbo.sumreducer)"), "in": "10\nx: syntax error\n12\n"},
+    )
 
     told = failed(either("run", "p.py", "--input", "in"))
 
     assert 'File "p.py", line 4, in mapper' in told
-    assert "The mapper was at key 3, value 'x: syntax error'\nerror: mapper p.py exited with status 1\n" in told
+    assert (
+        "The mapper was at key 3, value 'x: syntax error'\nerror: mapper p.py exited with status 1\n" in told
+    )
     assert "next:  fix p.py line 4" in told
     assert "dumbo/" not in told
 
@@ -145,7 +156,9 @@ def test_mistakes_are_named(mrctl, tmp_path, body, call, told):
 )
 def test_wrong_calls(mrctl, tmp_path, args, told):
     placed = program("", "dumbo.run(dumbo.identitymapper, output='x')")
-    write(tmp_path, {"wordcount.py": WORD_COUNT, "script.py": "print(1)", "script.rb": "", "placed.py": placed})
+    write(
+        tmp_path, {"wordcount.py": WORD_COUNT, "script.py": "print(1)", "script.rb": "", "placed.py": placed}
+    )
     assert told in failed(mrctl("run", *args, input=b""), 2)
 
 
@@ -171,7 +184,13 @@ def test_a_reader_gets_each_file_whole(mrctl, tmp_path):
         yield os.path.basename(url), size, repr(stream.read()), params["p"]
     """
     data = b"\xff\xfe" + b"\0" * 5000 + b"\r\n\r"
-    write(tmp_path, {"p.py": program(body, "dumbo.run(dumbo.identitymapper, reader=reader)"), "a.gz": gzip.compress(data)})
+    write(
+        tmp_path,
+        {
+            "p.py": program(body, "dumbo.run(dumbo.identitymapper, reader=reader)"),
+            "a.gz": gzip.compress(data),
+        },
+    )
     found = ok(mrctl("run", "p.py", "--input", "a.gz", "--param", "p=q"))
     assert found == b"0\ta.gz\t5005\tb'\\r\\n\\r'\tq\n"
 
@@ -181,7 +200,15 @@ def test_a_path_pattern_sees_only_what_was_typed(mrctl, tmp_path):
     def named(key, line):
         yield key[0], line
     """
-    write(tmp_path, {"p.py": program(body, "dumbo.run(named, opts=[('addpath', 'yes')])"), "d/a": "h\n1", "e/a": "h\n1", "b": "h\n2"})
+    write(
+        tmp_path,
+        {
+            "p.py": program(body, "dumbo.run(named, opts=[('addpath', 'yes')])"),
+            "d/a": "h\n1",
+            "e/a": "h\n1",
+            "b": "h\n2",
+        },
+    )
     found = ok(mrctl("run", "p.py", "--skip-header", "--input", "./d/", "e*/a", tmp_path / "b"))
     assert found.decode() == f"./d/a\t1\ne/a\t1\n{tmp_path}/b\t2\n"
 
@@ -201,8 +228,17 @@ def test_mrctl_and_the_program_each_have_their_own_python(mrctl, dumbo, tmp_path
         yield installed.name, (shared.name, lazy.name, importlib.import_module("named").name)
         yield "shipped", sorted(os.listdir(os.path.dirname(__file__)))
     """
-    modules = [packages / "installed.py", "common/shared.py", "job/loose/lazy.py", "job/named.py", "job/unused.py"]
-    write(tmp_path, {**dict.fromkeys(modules, "name = __name__"), "job/p.py": program(body, "dumbo.run(mapper)")})
+    modules = [
+        packages / "installed.py",
+        "common/shared.py",
+        "job/loose/lazy.py",
+        "job/named.py",
+        "job/unused.py",
+    ]
+    write(
+        tmp_path,
+        {**dict.fromkeys(modules, "name = __name__"), "job/p.py": program(body, "dumbo.run(mapper)")},
+    )
     write(tmp_path, {"in": "a", "random.py": "raise SystemExit(3)"})
     env = {"PATH": f"{tmp_path}/env/bin:/usr/bin:/bin"}
     expected = b"installed\tshared\tloose.lazy\tnamed\nshipped\tloose\tnamed.py\tp.py\n"

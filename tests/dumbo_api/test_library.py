@@ -77,7 +77,9 @@ def test_reducers():
 
     assert one(lib.sumsreducer, (1, 2.5), [3, 4]) == (4, 6.5)
     assert one(lib.nlargestreducer(2), one(lib.nlargestcombiner(2), 1, 5, 3), [4]) == [5, 4]
-    assert one(lib.nsmallestreducer(1, key=abs), one(lib.nsmallestcombiner(2, key=abs), -5, 2, -3), [4]) == [2]
+    assert one(lib.nsmallestreducer(1, key=abs), one(lib.nsmallestcombiner(2, key=abs), -5, 2, -3), [4]) == [
+        2
+    ]
     parts = [one(lib.statscombiner, 1, 2), one(lib.statscombiner, 6)]
     assert one(lib.statsreducer, *parts) == (3, 3.0, pytest.approx(statistics.stdev([1, 2, 6])), 1, 6)
     assert one(lib.statsreducer, one(lib.statscombiner, 0.1, 0.1, 0.1))[2] == 0
@@ -110,7 +112,9 @@ def test_joins():
     mappers = dumbo.MultiMapper()
     mappers.add("left", dumbo.primary(lib.identitymapper))
     mappers.add("t", dumbo.secondary(lib.identitymapper))
-    records = [(JoinKey((path, key)), path) for path, key in [("right", None), ("right", 1), ("left", 1), ("x", 1)]]
+    records = [
+        (JoinKey((path, key)), path) for path, key in [("right", None), ("right", 1), ("left", 1), ("x", 1)]
+    ]
 
     inner = [(JoinKey(1, True), "left"), (JoinKey(1), "left"), (JoinKey(1), "right")]
     assert list(dumbo.itermapred(records, mappers, dumbo.JoinReducer)) == inner
@@ -134,11 +138,18 @@ def test_options():
     assert (len(opts), opts.pop("n"), opts["n"], "name" in opts) == (5, ["-5", "1"], [], True)
     assert opts.filter(["name"]).allopts() == [("name", "a b")]
     pairs = [("a", 1), ("b", 2), ("a", 3)]
-    assert (util.getopt(pairs, "a"), util.getopts(pairs, ["b", "c"], False), pairs) == ([1, 3], {"b": [2]}, [("b", 2)])
+    assert (util.getopt(pairs, "a"), util.getopts(pairs, ["b", "c"], False), pairs) == (
+        [1, 3],
+        {"b": [2]},
+        [("b", 2)],
+    )
 
 
 def test_lines_and_reports(capsys):
-    assert list(util.dumptext([(("x", 7), [b"y", (2,)]), (None, {"a": 1})])) == [["x\t7", "y\t(2,)"], ["None", "{'a': 1}"]]
+    assert list(util.dumptext([(("x", 7), [b"y", (2,)]), (None, {"a": 1})])) == [
+        ["x\t7", "y\t(2,)"],
+        ["None", "{'a': 1}"],
+    ]
     assert list(util.loadcode(["nonsense", *map("\t".join, util.dumpcode([("a", 1)]))])) == [("a", 1)]
     task = dumbo.MapRedBase()
     task.counters["a,b"] += 2

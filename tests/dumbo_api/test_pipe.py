@@ -66,7 +66,13 @@ def test_hooks_run_in_order_and_stray_output_goes_to_the_log(sh, tmp_path):
 
     assert ok(done) == b"None\t['a', 'b']\nNone\t['c']\nmapper\t[0]\ncombiner\t0\n"
     told = [line for line in done.stderr.splitlines() if line != "loading"]
-    assert told == ["configure mapper", "configure combiner", *["child"] * 3, "close combiner", "close mapper"]
+    assert told == [
+        "configure mapper",
+        "configure combiner",
+        *["child"] * 3,
+        "close combiner",
+        "close mapper",
+    ]
 
 
 def test_wrapped_mappers_keep_their_hooks(sh, tmp_path):
@@ -103,7 +109,9 @@ def test_numbered_steps_and_the_first_signature(sh, tmp_path):
         job.additer(swap)
     """
     old = "dumbo.run(swap, dumbo.identityreducer, None, lambda: print('conf'), None, True, True)"
-    write(tmp_path, {"p.py": program(body, "dumbo.main(runner)"), "old.py": program(body, old), "in": "b\na\n"})
+    write(
+        tmp_path, {"p.py": program(body, "dumbo.main(runner)"), "old.py": program(body, old), "in": "b\na\n"}
+    )
 
     steps = "python p.py map 0 262144000 | sort | python p.py red 0 | python p.py map 1"
     assert ok(sh(f"dumbo encodepipe -file in | {steps} | dumbo decodepipe")) == b"2\ta\n0\tb\n"
