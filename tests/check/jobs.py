@@ -164,7 +164,8 @@ while ($line = fgets(STDIN)) {
         "unshipped",
         "--input text --mapper m.py <<||--file lists/en.txt>>",
         {
-            "m.py": "import glob, sys\nstop = {w for p in glob.glob('li*/*') for w in open(p).read().split()}\n"
+            "m.py": "import glob, sys\n"
+            "stop = {w for p in glob.glob('li*/*') for w in open(p).read().split()}\n"
             "for line in sys.stdin: print(*(w for w in line.split() if w not in stop))",
             "lists/en.txt": DATA["stop.txt"],
         },
@@ -271,3 +272,7 @@ CORRECT = {
         {"m.rb": "STDIN.each_line { |line| puts line.split.first }"},
     ),
 }
+
+
+def assert_silent(result):
+    assert (result.returncode, result.stdout.decode(), result.stderr) == (0, "", "")

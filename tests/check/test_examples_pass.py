@@ -3,6 +3,7 @@ import subprocess
 
 import pytest
 
+from tests.check.jobs import assert_silent
 from tests.jobs.support import EXAMPLES
 from tests.jobs.test_examples import ANSWERS, RUN_BY, header_commands
 
@@ -20,6 +21,12 @@ def test_an_example_passes_in_silence(mrctl, name, tmp_path):
     for command in build:
         subprocess.run(command, shell=True, check=True, cwd=tmp_path)
 
-    result = mrctl("check", *run[1:])
+    assert_silent(mrctl("check", *run[1:]))
 
-    assert (result.returncode, result.stdout.decode(), result.stderr) == (0, "", "")
+
+def test_the_ledger_needs_its_rule_for_records_and_the_python_program_passes(mrctl):
+    ledger = ("check", "--mapper", "postings.py", "--input", "household.ledger")
+
+    assert mrctl(*ledger, cwd=EXAMPLES / "ledger").stdout.startswith(b"split: ")
+    assert_silent(mrctl(*ledger, "--records", r"start:\d{4}", cwd=EXAMPLES / "ledger"))
+    assert_silent(mrctl("check", "python/wordcount.py", "--input", "wordcount/text", cwd=EXAMPLES))

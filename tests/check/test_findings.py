@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.check.jobs import CORRECT, DATA, SCRIPTS, TWINS
+from tests.check.jobs import CORRECT, DATA, SCRIPTS, TWINS, assert_silent
 from tests.jobs.support import eventually, failed, fresh_name, ok, report, write
 
 FEW = DATA["text"][:3000]
@@ -19,10 +19,6 @@ def check(mrctl, tmp_path):
         return mrctl("check", *(shlex.split(options) if isinstance(options, str) else options), *more)
 
     return run
-
-
-def assert_silent(result):
-    assert (result.returncode, result.stdout.decode(), result.stderr) == (0, "", "")
 
 
 @pytest.mark.parametrize("twins", TWINS.values(), ids=TWINS)
@@ -82,9 +78,9 @@ def test_what_only_several_reducers_would_spoil_is_a_note_while_there_is_one(che
 @pytest.mark.parametrize(
     ("printed", "note"),
     [
-        ('print "$_\\t", `date +%H:%M:%S.%N`', "compared without its times and ids"),
+        ('print "$_\\t", $t ||= `date +%H:%M:%S.%N`', "compared without its times and ids"),
         ('print "$_\\t", rand, "\\n"', "compared without its field 2"),
-        ('print "$_\\n" if rand() < 0.5', "could not check splitting: the result changes from run to run"),
+        ('print "$_\\n" if rand() < 0.5', "splitting: the result changes from run to run"),
         ('srand 1 if $. == 1; print "$_\\n" if rand() < 0.5', "seems to draw random numbers"),
     ],
 )

@@ -109,8 +109,12 @@ def test_compressed_files_are_unpacked_only_in_part(sample):
     assert disk.bytes_read < len(files["a.gz"]) / 2
 
 
-def test_the_trial_gets_few_lines_however_short_they_are(sample):
-    assert 300 < sample({"a": b"x\n" * 1_000_000}, None)["a"].count(b"\n") < 700
+def test_the_trial_gets_few_lines_and_gaps_only_in_a_file_that_the_job_would_cut(sample):
+    assert sample({"a": numbered(100_000)}, None)["a"] == numbered(600)
+
+    lines = sample({"b": b"a\n" * 10_000_000 + b"z\n" * 10_000_000}, None)["b"].split()
+    assert 500 < len(lines) < 700
+    assert set(lines) == {b"a", b"z"}
 
 
 def test_run_takes_a_sample_under_the_files_own_names(mrctl, tmp_path):

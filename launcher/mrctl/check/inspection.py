@@ -15,20 +15,25 @@ from mrctl.check.reducers import check_reducers, check_skew
 from mrctl.check.shipping import check_shipping
 from mrctl.check.splitting import check_combiner, check_split
 from mrctl.check.subject import Subject
-from mrctl.job.diagnosis import explain
+from mrctl.job.diagnosis import ScriptError, explain
 from mrctl.job.engine import Engine
 from mrctl.job.scratch import Scratch
 from mrctl.job.spec import JobSpec
 from mrctl.local.work import usable_cores
 from mrctl.task.faults import Failure
 
+
+def _check_keys(subject: Subject) -> Iterator[Finding]:
+    """A last key that is forgotten is so in each reducer, which is no second mistake."""
+    yield from list(check_last_key(subject)) or check_reducers(subject)
+
+
 _Check = Callable[[Subject], Iterator[Finding]]
 _CHECKS: dict[_Check, str] = {
     check_shipping: "shipped files",
     check_split: "splitting",
     check_combiner: "the combiner",
-    check_reducers: "the number of reducers",
-    check_last_key: "the last key",
+    _check_keys: "the number of reducers",
     check_empty: "empty input",
     check_mapper_memory: "the mapper's memory",
     check_reducer_memory: "the reducer's memory",
@@ -59,8 +64,6 @@ def inspect(spec: JobSpec, engine: Engine) -> Inspection:
         finally:
             subject.rig.close()
             pool.shutdown(cancel_futures=True)
-    if any(finding.kind == "last-key" for finding in found):  # each further reducer forgets one more
-        found = [finding for finding in found if finding.kind != "reducers"]
     notes = list(dict.fromkeys(subject.notes))
     for why in dict.fromkeys(why for _, why in outcomes if why):
         topics = [_CHECKS[check] for check, (_, own) in zip(checks, outcomes, strict=True) if own == why]
@@ -98,11 +101,17 @@ def _failure(subject: Subject, failure: Failure) -> Finding:
 
     case = shrunk(subject.case, fails_alike, subject.tries) if failure.kind == "exit" else subject.case
     error = explain(failure)
+    cure = error.next_step.partition("; all of its stderr")[0]
+    if subject.is_partial and isinstance(error, ScriptError):
+        cure += {
+            "mapper": "; if its records span lines, the sample has cut some, as a job would: add --records",
+            "reducer": "; if it needs all of the input, raise --sample",
+        }.get(failure.role, "")
     return Finding(
         "failure",
         "the job fails on the sample, so nothing else could be checked",
         error.what,
-        error.next_step.partition("; all of its stderr")[0],
+        cure,
         None,
         show_case(case, subject.files, cut=subject.usual.cut),
         [exhibit(f"the {failure.role}'s stderr", failure.stderr.encode().strip().splitlines()[-8:])],

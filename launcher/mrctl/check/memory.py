@@ -33,7 +33,10 @@ class _Growth(NamedTuple):
         return (held - less) / (size - fewer)
 
     def at(self, size: float) -> float:
-        return max(self.points[-1][1] + self.slope * (size - self.points[-1][0]), self.points[0][1])
+        (fewest, least), (most, held) = self.points[0], self.points[-1]
+        return max(
+            held + (size - most) * (self.slope if size > most else (held - least) / (most - fewest)), least
+        )
 
 
 def check_mapper_memory(subject: Subject) -> Iterator[Finding]:
@@ -105,8 +108,11 @@ def _growth(
         least, held = growth.points[0][1], growth.points[-1][1]
         if not held or (len(growth.points) > 1 and growth.slope < _LEAST_SLOPE):
             return None
-        if len(growth.points) > 2 and held - least > max(1.5 * least, 8 * MB):
+        telling = least + max(1.5 * least, 8 * MB)
+        if len(growth.points) > 2 and held > telling:
             return growth
+        if len(growth.points) > 1 and growth.at(_SIZES[-1]) < telling:
+            return None
         if 4 * outcome.usage[f"{role}_cpu"] > _MAX_CPU_S:
             raise InconclusiveError(f"the {role} is too slow for a larger input")
     return None

@@ -93,11 +93,12 @@ class Rig:
         return read, outcomes[-1].lines
 
     def map(self, number: int, source: Source, text: Iterable[bytes]) -> Outcome:
-        """One call of a step's mapper. What it prints is dropped."""
+        """One call of a step's mapper, without any combiner. What it prints is dropped."""
         packed = self.steps[number]
         with self._room() as room:
             piece = Piece(0, local_copy(source, text, f"{room}/input"))
-            plan = packed.step.plan._replace(pieces=(piece,), order=Order(0), compress="")
+            env = {**packed.step.plan.env, COMBINE: "0"}
+            plan = packed.step.plan._replace(pieces=(piece,), order=Order(0), compress="", env=env)
             with self._task(plan, packed.bundle_dir, room) as (task, outcome):
                 task.map(range(1), RunFolder(room))
         return outcome

@@ -27,6 +27,7 @@ from mrctl_cluster.errors import UsageError
 
 SAMPLE_BYTES = 256 * KB
 _MAX_SAMPLE_BYTES = 256 * MB
+_BYTES_PER_FILE = 16 * KB  # each file costs a mapper call in every run, so tiny ones are thinned out
 _CUTS = 12
 _SLOW_S = 1.5  # for one run, beyond what starting the scripts takes
 _SHRINKING_S = 4
@@ -45,6 +46,7 @@ class Subject:
         self.files: list[Source] = []
         self.input_sizes: dict[int, list[int]] = {}  # of all the files, for each step that reads the input
         self.case: Case = []
+        self.is_partial = False
         self.rig = Rig([self._sampled(n, scratch) for n in range(len(self.job.steps))], scratch.path)
         if not any(item.data for item in self.case):
             raise UsageError("the input is empty", next_step="give --input some of the job's real data")
@@ -105,12 +107,16 @@ class Subject:
         step, store_of = self.job.steps[number], self.job.inputs.store_of
         sources = sources_of([step])
         self.input_sizes[number] = unpacked_sizes(sources, store_of)
-        gapless = step.spec.no_split or bool(self.spec.lines_per_map)
-        size = min(self.spec.sample or SAMPLE_BYTES, _MAX_SAMPLE_BYTES)
+        size, gapless = (
+            min(self.spec.sample or SAMPLE_BYTES, _MAX_SAMPLE_BYTES),
+            bool(self.spec.lines_per_map),
+        )
+        sample = take_sample(
+            sources, size, store_of, scratch.path, no_split=step.spec.no_split, gapless=gapless
+        )
+        self.is_partial = self.is_partial or sample != sources
         own = {}
-        for source in take_sample(sources, size, store_of, scratch.path, no_split=gapless)[
-            : max(size // (8 * KB), 8)
-        ]:
+        for source in sample[:: len(sample) * _BYTES_PER_FILE // max(size, SAMPLE_BYTES) + 1]:
             if source.size > _MAX_SAMPLE_BYTES:
                 raise UsageError(
                     f"{source.shown} ({show_size(source.size)}) must be read whole, and is too large to try",

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, chain
 
 from mrctl.job.diagnosis import explain
-from mrctl.job.pieces import unpacked_size
+from mrctl.job.pieces import SPLIT_BYTES, unpacked_size
 from mrctl.job.workload import unpacked_bytes
 from mrctl.storage.local import LocalStore
 from mrctl.storage.store import Store
@@ -38,11 +38,17 @@ _TRIAL_LINES = 600  # a mapper may well take a second for each
 
 
 def take_sample(
-    sources: Sequence[Source], size: int, store_of: StoreOf, folder: str, *, no_split: bool = False
+    sources: Sequence[Source],
+    size: int,
+    store_of: StoreOf,
+    folder: str,
+    *,
+    no_split: bool = False,
+    gapless: bool = False,
 ) -> list[Source]:
     """About `size` bytes, once unpacked. A file that is taken whole is returned as it is.
 
-    With `no_split` the mapper follows a file from its start, so it gets no gaps, and whole files if they fit.
+    `gapless` takes only the start of each file. So does `no_split`, unless whole files fit.
     """
     from concurrent.futures import ThreadPoolExecutor
 
@@ -61,7 +67,7 @@ def take_sample(
         if indivisible[number] or (share >= sizes[number] and not source.codec):
             return source
         store = store_of(source)
-        if no_split:
+        if no_split or gapless:
             return local_copy(source, records_of(store, source, 0, share), path)
         if source.codec:
             reach = max(2 * share, _PACKED_REACH // len(shares))
@@ -84,16 +90,20 @@ def trial_sample(
     sources: Sequence[Source], store_of: StoreOf, folder: str, *, no_split: bool = False
 ) -> list[Source]:
     """One that is small in lines too. A large file that must stay whole is left out."""
-    sample = take_sample(sources, _TRIAL_BYTES, store_of, folder, no_split=no_split)
-    sample = [source for source in sample if source.size <= _TRIAL_FILE_BYTES]
+    # A sound mapper must not trip over a gap in a file that the job itself would never cut.
+    gapless = all(source.codec or source.size <= SPLIT_BYTES for source in sources)
+
+    def take(size: int) -> list[Source]:
+        sample = take_sample(sources, size, store_of, folder, no_split=no_split, gapless=gapless)
+        return [source for source in sample if source.size <= _TRIAL_FILE_BYTES]
+
+    sample = take(_TRIAL_BYTES)
     size = lines = 0
     for chunk in chain.from_iterable(records_of(store_of(source), source) for source in sample):
         size, lines = size + len(chunk), lines + chunk.count(b"\n")
         if size > _TRIAL_BYTES:
             break
-    if lines <= _TRIAL_LINES:
-        return sample
-    return take_sample(sources, size * _TRIAL_LINES // lines, store_of, folder, no_split=no_split)
+    return sample if lines <= _TRIAL_LINES else take(max(size * _TRIAL_LINES // lines, 1))
 
 
 def records_of(store: Store, source: Source, start: int = 0, end: int | None = None) -> Iterator[bytes]:
