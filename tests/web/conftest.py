@@ -1,7 +1,6 @@
 """`mrctl ui` as a process, and Chromium in front of it."""
 
 import shutil
-import signal
 from dataclasses import dataclass
 
 import pytest
@@ -68,7 +67,7 @@ def open_ui(browser):
     yield open_ui
     context.close()
     for process, token in opened:
-        process.send_signal(signal.SIGINT)
+        process.terminate()
         said = process.communicate()[1].decode()
         assert (process.returncode, token in said, "Traceback" in said) == (0, False, False), said
     assert not faults

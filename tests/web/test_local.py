@@ -2,7 +2,6 @@
 
 import gzip
 import shutil
-import signal
 import socket
 from dataclasses import replace
 from urllib.parse import urlsplit
@@ -108,13 +107,13 @@ def test_live_updates_leave_the_user_alone_and_a_kill_asks_first(mrctl, open_ui,
     assert report(mrctl, "jobs", "show", job)["state"] == "killed"
 
     ui.open()
-    ui.process.send_signal(signal.SIGTERM)
+    ui.process.terminate()
     ui.process.wait()
     expect(page.get_by_role("alert")).to_contain_text("no longer updated", use_inner_text=True)
     expect(page.get_by_role("alert")).to_be_visible()
 
 
-def test_a_thousand_jobs_and_ten_thousand_tasks(mrctl, open_ui):
+def test_a_thousand_jobs_and_ten_thousand_tasks_and_files(mrctl, open_ui):
     first = report(mrctl, "run", "--mapper", "cat", "--input", __file__)["id"]
     model = JobFolder(f"{mrctl.home}/jobs/{first}")
     for number in range(1000):
@@ -129,6 +128,7 @@ def test_a_thousand_jobs_and_ten_thousand_tasks(mrctl, open_ui):
     for n in range(10_000):
         node, seconds = f"worker{n % 8}", 9 if n == 4321 else 2
         folder.emit(TaskEnded(f"map-{n}", node, model.record.created + n / 10, seconds, n == 77))
+        (mrctl.home / f"jobs/{first}/result/file-{n}").touch()
     events.write_text(events.read_text() + ending)
     ui = open_ui(mrctl)
 
@@ -148,6 +148,40 @@ def test_a_thousand_jobs_and_ten_thousand_tasks(mrctl, open_ui):
     ui.sees("of 10,000", "#pager")
     ui.click("Time")
     expect(ui.page.locator("#rows .row-link").first).to_have_text("map-4321")
+    ui.click("Result")
+    ui.click("Last")
+    ui.sees("10,001–10,002 of 10,002", "#pager")
+    ui.page.get_by_role("searchbox").fill("file-999")
+    expect(ui.page.locator("#rows .row-link")).to_have_count(11)
+
+
+def test_a_python_program_of_two_steps(mrctl, open_ui, tmp_path):
+    program = """\
+import dumbo
+
+def words(key, line):
+    for word in line.split():
+        yield word, 1
+
+def by_count(word, count):
+    yield count, 1
+
+job = dumbo.Job()
+job.additer(words, dumbo.sumreducer)
+job.additer(by_count, dumbo.sumreducer)
+job.run()
+"""
+    write(tmp_path, {"twice.py": program, "in": "a b a\nc\n"})
+    job = report(mrctl, "run", "twice.py", "--input", "in", "--output", "tag://counts")["id"]
+    ui = open_ui(mrctl)
+
+    ui.open(f"jobs/local/{job}")
+    assert ui.cells("#result") == [["1", "2"], ["2", "1"]]
+    ui.sees("2 of 2", "#progress")
+    ui.sees("mrctl step 1", "#counters")
+    ui.sees("tag://counts", "#spec")
+    ui.click("Tasks")
+    expect(ui.page.locator("#rows .row-link")).to_have_text(["step1.map-0", "step2.map-0"])
 
 
 def test_tags(mrctl, open_ui, tmp_path):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -75,7 +76,6 @@ def overview(where: str, job_id: str) -> str:
     if job.finished:
         reading = site.read(("oob", job_id), lambda: list_side_results(site.engine, job_id), DATA_AGE_S)
         side_results = noted(site, reading).value
-    notes = [event["text"] for event in events if event["event"] == "note"]
     return _render(
         "job.html",
         site,
@@ -89,7 +89,7 @@ def overview(where: str, job_id: str) -> str:
         result=_result(site, job),
         side_results=side_results,
         asked=asked(job_document(site.engine, job)),
-        note=notes[-1] if notes else None,
+        **_news(events),
     )
 
 
@@ -220,6 +220,17 @@ def _searched(job: Job) -> list[str]:
     scripts = (record.spec.get(name) or "" for name in ("mapper", "reducer", "program", "jar"))
     application = job.latest.get("submitted", {}).get("application_id", "")
     return [record.id, record.name, application, *scripts, *record.spec.get("inputs", ())]
+
+
+def _news(events: list[Document]) -> dict[str, str | None]:
+    """The step that the job is at, and a note that no progress has overtaken."""
+    step = note = None
+    for event in events:
+        if event["event"] == "note" and (found := re.fullmatch(r"step (\d+ of \d+)", event["text"])):
+            step = found[1]
+        elif event["event"] in ("note", "progress", "task"):
+            note = event.get("text")
+    return {"step": step, "note": note}
 
 
 def _sorted_counters(counters: Counters) -> tuple[Counters, Counters]:

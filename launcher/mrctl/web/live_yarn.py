@@ -5,11 +5,9 @@ from __future__ import annotations
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from mrctl.hadoop.access import Access
 from mrctl.hadoop.yarn import Application, Json, Yarn, _items
 from mrctl.job.events import Counters
 from mrctl.web.timeline import Task
-from mrctl_cluster.rest import Http
 
 _LOOKUPS = 200  # for each look at a job, since each task's node costs a request; the next look goes on
 _THREADS = 4
@@ -22,12 +20,6 @@ class Activity(NamedTuple):
 
 
 class LiveYarn(Yarn):
-    """Asks from the user's machine."""
-
-    def __init__(self, access: Access, http: Http) -> None:
-        super().__init__(access)
-        self._http = http
-
     def active(self) -> list[Json]:
         """Everyone's applications that run or wait."""
         return _items(self._ask("/apps", states="ACCEPTED,RUNNING"), "apps", "app")
@@ -46,9 +38,11 @@ class LiveYarn(Yarn):
         self, application: Application, known: dict[str, list[Task]], plain: bool
     ) -> dict[str, list[Task]]:
         found: dict[str, list[Task]] = {}
-        wanted = []
+        wanted, now = [], 0.0  # by the master's clock
         for task in self.tasks(application):
             running, attempts = task["state"] == "RUNNING", known.get(task["id"], [])
+            if running:
+                now = max(now, (int(task["startTime"]) + int(task["elapsedTime"])) / 1000)
             if running or (plain and task["state"] in _OUTCOMES):
                 found[task["id"]] = attempts
                 if running or not attempts or any(attempt.state == "running" for attempt in attempts):
@@ -65,7 +59,11 @@ class LiveYarn(Yarn):
 
         with ThreadPoolExecutor(_THREADS) as pool:
             found.update(zip(wanted, pool.map(look_up, wanted[:_LOOKUPS]), strict=False))
-        return found
+        # An attempt whose container is still starting has no elapsed time of its own.
+        return {
+            task_id: [a._replace(seconds=max(now - a.started, 0)) if a.state == "running" else a for a in its]
+            for task_id, its in found.items()
+        }
 
 
 def _task(attempt: Json, plain: bool) -> Task:

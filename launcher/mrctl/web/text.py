@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 # Controls, bytes that were not UTF-8, and the marks that turn the text after them around.
 _UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+_OPENER = re.compile(r"(the|there|this|no|cannot|job|tag|task|step|mapper|combiner|reducer|on|reading) ")
 
 
 def visible(value: object) -> object:
@@ -36,5 +37,4 @@ def moment(seconds: float) -> str:
 
 def sentence(text: str) -> str:
     """Errors are written to follow `error:`. One that starts with a name keeps its case."""
-    first = text.partition(" ")[0]
-    return text[:1].upper() + text[1:] if first.isalpha() and first != "mrctl" else text
+    return text[:1].upper() + text[1:] if _OPENER.match(text) else text
