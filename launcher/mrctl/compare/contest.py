@@ -125,8 +125,8 @@ def _slots(engine: Engine) -> int:
         from mrctl.local.work import usable_cores
 
         return usable_cores()
+    from mrctl.hadoop.capacity import slots_of
     from mrctl.hadoop.engine import HadoopEngine
-    from mrctl.hadoop.slots import slots_of
     from mrctl.hadoop.yarn import Yarn
 
     assert isinstance(engine, HadoopEngine)
