@@ -21,7 +21,7 @@ def test_a_difference_must_stand_out_from_the_spread(first, second, is_noise):
 
 
 @pytest.mark.parametrize(
-    ("calls", "reducers", "seconds_per_mb"), [(1, 1, 0.2 + 0.1), (32, 1, 0.05 + 0.1), (32, 2, 0.05 + 0.05)]
+    ("calls", "reducers", "seconds_per_mb"), [(1, 1, 0.2 + 0.1), (5, 1, 0.08 + 0.1), (32, 2, 0.05 + 0.05)]
 )
 def test_only_the_cost_of_bytes_grows_and_is_shared_among_tasks(calls, reducers, seconds_per_mb):
     def runs(mb):

@@ -69,9 +69,10 @@ def estimate(
     def shared(half: str, tasks: int) -> float:
         seconds = per_byte(lambda timing: timing.usage.get(f"{half}_seconds", 0))
         cpu = per_byte(lambda timing: timing.usage.get(f"{half}_cpu", 0))
-        return max(seconds / max(min(tasks, slots), 1), cpu / slots)
+        waves = math.ceil(tasks / slots)  # three tasks on two slots take as long as four
+        return max(seconds * waves / tasks, cpu / slots)
 
-    rate = shared("map", whole.calls) + shared("reduce", reducers)
+    rate = shared("map", whole.calls) + shared("reduce", max(reducers, 1))
     fixed = max(
         median(timing.wall for timing in small[1]) - small[0] * per_byte(lambda timing: timing.wall), 0
     )
