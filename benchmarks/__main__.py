@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import command_rows, job_rows, python_rows, tag_rows
+from benchmarks import command_rows, job_rows, operating_rows, python_rows, tag_rows
 from benchmarks.bench import open_bench
 from benchmarks.row import HEADER, measure
 
-ROWS = [*job_rows.ROWS, *python_rows.ROWS, *tag_rows.ROWS, *command_rows.ROWS]
+ROWS = [*job_rows.ROWS, *python_rows.ROWS, *tag_rows.ROWS, *operating_rows.ROWS, *command_rows.ROWS]
 
 
 def main(

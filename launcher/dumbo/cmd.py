@@ -10,9 +10,7 @@ import threading
 from typing import IO, Any
 
 from dumbo.hints import OptionPairs
-from dumbo.process import process
-
-PYTHON = "MRCTL_PYTHON"  # a variable that names mrctl's Python, where the program runs in another
+from dumbo.process import PYTHON, process
 
 
 def command(*args: str) -> list[str]:
@@ -40,7 +38,7 @@ def _call(args: list[str], opts: OptionPairs | None, **streams: Any) -> int:
         for number, handler in earlier.items():
             signal.signal(number, handler)
     if status in (130, -signal.SIGTERM):
-        raise KeyboardInterrupt
+        sys.exit(130)
     return status if status >= 0 else 128 - status
 
 

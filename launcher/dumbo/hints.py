@@ -1,4 +1,4 @@
-"""Names for annotations. Only type checkers import this, since `typing` is slow to load."""
+"""Names for annotations. What every task loads leaves this to type checkers, since `typing` is slow to load."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any

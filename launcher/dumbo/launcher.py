@@ -34,15 +34,18 @@ def _outline(job: Job) -> dict[str, Any]:
     main = sys.modules["__main__"]
     steps = []
     for number, step in enumerate(job.steps):
-        shared = Options(job.opts)
-        if step.reads:
-            shared.remove("input", "inputformat", *(["addpath"] if shared.first("addpath") == "yes" else []))
-        if number + 1 < len(job.steps):
-            shared.remove("outputformat")
         opts = Options(step.opts)
-        for name, value in shared:
-            if value not in opts[name]:  # a repeat would lose its place at the front
+        for name, value in job.opts:
+            # A repeat would lose its place at the front.
+            if value not in opts[name] and not (step.reads and name == "input"):
                 opts.add(name, value)
+        if step.reads:
+            opts.remove("inputformat")
+            opts.update("addpath", [value for value in opts.pop("addpath") if value == "iter"])
+            if "records" not in step.opts:
+                opts.remove("records")
+        if number + 1 < len(job.steps):
+            opts.remove("outputformat")
         initializer = step.initializer or job.initializer
         if initializer:
             initializer(opts)

@@ -12,6 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from dumbo.step import Step
 
+PYTHON = "MRCTL_PYTHON"  # a variable that names mrctl's Python, where the program runs in another
 HALVES = ("map", "red")
 
 

@@ -33,6 +33,8 @@ def _plain_files(path: str) -> list[str] | None:
         files = [os.path.join(path, name) for name in sorted(os.listdir(path)) if name[0] not in "_."]
     else:
         files = [path]
+    if not (os.path.exists(path) or any(mark in path for mark in ":*?[{")):
+        raise FileNotFoundError(2, os.strerror(2), path)
     packed = (".gz", ".bz2", ".xz", ".zst", ".deflate")
     return (
         files if all(os.path.isfile(file) and not file.lower().endswith(packed) for file in files) else None

@@ -12,6 +12,7 @@ from __future__ import annotations
 from _operator import add, ne
 from itertools import chain, compress, count, repeat
 
+from dumbo.errors import Error
 from dumbo.formats import load_line
 from dumbo.literals import dump, load, load_all
 from dumbo.ordering import TEXT, code_of
@@ -120,10 +121,18 @@ def grouped(blocks: Iterator[Columns]) -> Iterator[Batch]:
         (codes, keys, values), waiting = waiting, None
         starts = [0, *compress(count(1), map(ne, codes, codes[1:]))]
         last = read_on(codes[-1], values[starts[-1] :])
+        skipped: list[bool] = []
         whole = map(values.__getitem__, map(slice, starts, starts[1:]))
         yield (
             [load(keys[start]) if keys[start] else codes[start][1:] for start in starts],
-            map(Values, chain(whole, [chain.from_iterable(last)])),
+            map(Values, chain(whole, [chain.from_iterable(_unless_skipped(last, skipped))])),
         )
-        for _ in last:  # what the reducer left unread
-            pass
+        if sum(map(len, last)):  # what the reducer left unread
+            skipped.append(True)
+
+
+def _unless_skipped(parts: Iterator[list[Any]], skipped: list[bool]) -> Iterator[list[Any]]:
+    for part in parts:  # noqa: UP028 (`yield from` would close them when this is dropped)
+        yield part
+    if skipped:
+        raise Error("a key's values were read after a later key: keep them with list(values)")

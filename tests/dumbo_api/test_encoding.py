@@ -137,8 +137,8 @@ def test_fuzzed_text_is_read_as_python_would_or_refused():
 
 @pytest.mark.parametrize(
     "text",
-    ["", "__import__('os').getcwd()", "1+1", "[1 2]", "{1: 2, 3}", "{1, 2: 3}", "{1:}", "(1: 2)", "{[]}", "'a",
-     "[,]", "set(1)", "1, 2", "[" * 100_000, "(" * 5000 + ")" * 5000, "b'é'"],
+    ["", "__import__('os').getcwd()", "1+1", "[1 2]", "{1: 2, 3}", "{1, 2: 3}", "{1:}", "(1: 2)", "{[]}",
+     "'a", "[,]", "set(1)", "1, 2", "[" * 100_000, "(" * 5000 + ")" * 5000, "b'é'"],
     ids=lambda text: text[:20],
 )  # fmt: skip
 def test_what_is_no_literal_is_refused(text):
@@ -227,3 +227,5 @@ def test_a_group_need_not_fit_in_memory_or_be_read():
     key, group = next(groups)
     assert (key, group.next(), next(group), next(group), read) == ("a", 0, 0, 1, [0, 1])
     assert [(key, list(group)) for key, group in groups] == [("b", [99])]
+    with pytest.raises(dumbo.Error, match="after a later key"):
+        list(group)

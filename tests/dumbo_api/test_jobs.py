@@ -9,7 +9,7 @@ from dumbo import load_side_result, read
 from dumbo.ordering import code_of
 from mrctl_cluster import registry
 from tests.dumbo_api.support import TYPED, WORD_COUNT, check_typed, program
-from tests.jobs.support import failed, fresh_name, ok, parts, report, write
+from tests.jobs.support import eventually, failed, fresh_name, hdfs_names, ok, parts, report, write
 
 STEPS = program(
     """
@@ -60,8 +60,9 @@ def test_a_detached_job_of_three_steps(either, tmp_path):
         "in": b"\xef\xbb\xbf\xc3\xa9 bb\r\nbb ccc\r\nbb",
     }
     write(tmp_path, files)
+    (scratch := tmp_path / "scratch").mkdir()
     args = ("--input", "in", "--param", "the weight=a b=10", "--profile", "--detach")
-    job = ok(either("run", "my job/steps é.py", *args)).decode().strip()
+    job = ok(either("run", "my job/steps é.py", *args, env={"TMPDIR": str(scratch)})).decode().strip()
 
     assert sorted(ok(either("jobs", "wait", job)).decode().splitlines()) == [
         "bb\t30\t3\t2",
@@ -76,10 +77,8 @@ def test_a_detached_job_of_three_steps(either, tmp_path):
     assert calls["runner"] >= 6  # in each task
     assert load_side_result("offsets", job) == b"3 10 18 "
     if shown["cluster"]:
-        left = [entry["path"] for entry in report(either, "fs", "ls", "-R", ".mrctl")]
-    else:
-        left = list(map(str, either.home.rglob("*")))
-    assert [path for path in left if job in path and "/step1/parts" in path] == []
+        eventually(lambda: job not in hdfs_names(either, ".mrctl/work"))
+    eventually(lambda: not any(scratch.iterdir()))
 
 
 def test_types_pass_through_splits_reducers_and_a_tag(either, dumbo, tmp_path):
@@ -127,10 +126,11 @@ def test_a_failure_shows_the_traceback_and_the_record(either, tmp_path):
     [
         ("import datetime\nm = lambda k, v: [(datetime.date.min, 1)]", "dumbo.run(m, m, m)",
          ["type datetime.date", "mapper was at key 0, value 'a'"]),
-        ("m = lambda k, v: [(k, 1j)]", "dumbo.run(dumbo.identitymapper, m)", ["type complex", "reducer was at key 0\n"]),
+        ("m = lambda k, v: [(k, 1j)]", "dumbo.run(dumbo.identitymapper, m)",
+         ["type complex", "reducer was at key 0\n"]),
         ("m = lambda k, v: [(1, 2, 3)]", "dumbo.run(m)", ["must yield pairs"]),
         ("m = lambda k, v: sys.exit(0)", "dumbo.run(m)", ["must not exit"]),
-        ("", "dumbo.run(dumbo.identitymapper, dumbo.sumreducer, dumbo.sumreducer)", ["combiner was at key 0"]),
+        ("", "dumbo.run(dumbo.identitymapper, None, dumbo.sumreducer)", ["combiner was at key 0"]),
         ("print 'x'", "pass", ["Python 2 code", "p.py line 2"]),
         ("import no_such_library", "pass", ["library no_such_library is missing"]),
         ("", "dumbo.run('org.example.Mapper')", ["org.example.Mapper", "mrctl streaming"]),

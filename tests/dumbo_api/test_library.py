@@ -46,8 +46,8 @@ class Called:
 
 @pytest.mark.parametrize(
     "mapper",
-    [plain, whole, Method, Called, Called(), decorated(plain), decorated(whole), functools.partial(plain, extra=1),
-     lambda *args: plain(*args)],
+    [plain, whole, Method, Called, Called(), decorated(plain), decorated(whole),
+     functools.partial(plain, extra=1), lambda *args: plain(*args)],
 )  # fmt: skip
 def test_forms_of_a_mapper(mapper):
     MapDriver(mapper).with_params([("extra", 1)]).with_input([(0, "a")]).with_output([("a", 1)]).run()

@@ -7,6 +7,7 @@ import sys
 from typing import NoReturn
 
 from dumbo.errors import Error
+from dumbo.process import PYTHON
 from dumbo.util import Options, parseargs
 from mrctl.cli.output import show_error
 from mrctl_cluster.errors import MrctlError, UsageError, from_os_error
@@ -55,11 +56,16 @@ def main(python: str | None = None) -> NoReturn:
         failure = from_os_error(error)
     except MrctlError as error:
         failure = error
-    if "mrctl " not in failure.next_step.partition(";")[0]:
-        own, *rest = failure.next_step.partition("mrctl ")
-        failure.next_step = re.sub(r"--\w+", lambda m: _SPELLINGS.get(m[0], m[0]), own) + "".join(rest)
+    failure.what, failure.next_step = map(_respelt, (failure.what, failure.next_step))
     show_error(failure)
     sys.exit(1 if failure.what.endswith("already exists") else failure.exit_code)  # as scripts expect
+
+
+def _respelt(message: str) -> str:
+    """Up to where it names a command of mrctl's."""
+    own, *rest = message.partition("mrctl ")
+    own = re.sub(r"(?<!option )--\w+", lambda option: _SPELLINGS.get(option[0], option[0]), own)
+    return own + "".join(rest)
 
 
 def _dispatch(args: list[str], python: str | None) -> int:
@@ -103,7 +109,6 @@ def _split(verb: str, args: list[str], count: int) -> tuple[list[str], Options]:
 
 def _become(program: str, args: list[str], opts: Options, python: str | None, *, doctest: bool) -> NoReturn:
     """The program is its own launcher, in its own Python. It calls back with each job that it starts."""
-    from dumbo.cmd import PYTHON
     from mrctl.job.program_runtime import argv_for, locate, variables
 
     where, asked_for = locate(program, os.getcwd())

@@ -7,11 +7,13 @@ from __future__ import annotations
 
 import os
 import subprocess
+import sys
 from dataclasses import replace
 from typing import Any
 
 from dumbo.boot import NO_JOB
 from dumbo.literals import load
+from dumbo.process import PYTHON
 from dumbo.util import Options
 from mrctl.job import program_options as options
 from mrctl.job.diagnosis import explain
@@ -59,7 +61,7 @@ def _ask_for_outline(spec: JobSpec, path: str) -> Outline:
     done = subprocess.run(
         argv_for(python, spec.program),
         cwd=spec.cwd,
-        env={**os.environ, **spec.env, **variables(settings)},
+        env={**os.environ, **spec.env, **variables(settings), PYTHON: sys.executable},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
@@ -131,7 +133,7 @@ def _step(job: JobSpec, outline: Outline, step: dict[str, Any], import_dirs: lis
         ("file", os.path.relpath(outline["file"], job.cwd)),
         ("job", outline["job"]),
         ("reads", options.format_of(opts, "inputformat", options.INPUT_FORMATS, "auto")),
-        ("writes", writes if is_last or "outputformat" in opts else "typed"),
+        ("writes", writes if is_last else "typed"),
         *(("pypath", folder) for folder in import_dirs),
         *(("param", f"{name}={value}") for name, value in spec.params.items()),
         *((name, True) for name in ("addpath", "joinkeys", "debug") if options.switch(opts, name)),
@@ -163,4 +165,4 @@ def _as_typed(inputs: tuple[str, ...], cwd: str) -> list[tuple[str, str]]:
     """The start of a local file's URI, and what the user typed for it."""
     fixed = {os.path.dirname(text) if any(c in text for c in "*?[{") else text for text in inputs}
     found = {f"file://{local_path(text, cwd)}": text.rstrip("/") for text in fixed if text != "-"}
-    return [*sorted(found.items(), reverse=True), (f"file://{cwd}", ""), ("file:/", "/")]
+    return [*sorted(found.items(), reverse=True), (f"file://{cwd}", "")]

@@ -30,6 +30,7 @@ _INSTEAD = {
     "getpath": "write one output, and split it by its keys afterwards",
     "checkoutput": "an output is never added to; replace it with -overwrite yes",
     "sortbufsize": "leave it out: the sort sizes its own buffer",
+    **dict.fromkeys(("h", "help", "-help"), "see `dumbo --help`"),
     "pv": "leave it out: progress is always shown",
     "partitioner": "for a secondary sort, use primary and secondary mappers",
 }

@@ -7,6 +7,7 @@ import re
 import shlex
 import sys
 from collections.abc import Iterable
+from functools import cache
 from zlib import crc32
 
 import dumbo
@@ -42,6 +43,7 @@ _BORROWED = (
 _PYTHON = re.compile(r"(python|pypy)[\d.]*")
 
 
+@cache
 def archive() -> str:
     """The package as one file, made once for each version."""
     root = os.path.dirname(dumbo.__path__[0])
