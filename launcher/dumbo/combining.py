@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 BATCH_PAIRS = 200_000  # larger batches combine better, yet are slower: they outgrow the CPU's cache
 BATCH_BYTES = 48 * 1024 * 1024
 _KEY_BYTES, _ITEM_BYTES = 200, 64
+_NUMBERS = frozenset((int, float))
 
 
 def batches(pairs: Iterable[Pair], batch_pairs: int | None) -> Iterator[Batch]:
@@ -99,6 +100,8 @@ def _copy(value: Any) -> tuple[Any, int]:
     kind = type(value)
     if kind is str or kind is bytes:
         return value, _ITEM_BYTES + len(value) * (1 if kind is bytes or value.isascii() else 4)
+    if kind is tuple and _NUMBERS.issuperset(map(type, value)):
+        return value, (2 + len(value)) * _ITEM_BYTES
     if kind in SCALARS:
         return value, _ITEM_BYTES
     if kind in (tuple, list, set, frozenset, dict):

@@ -1,4 +1,4 @@
-"""Names for annotations. What every task loads leaves this to type checkers, since `typing` is slow to load."""
+"""Names for annotations. A module that tasks load leaves this to type checkers: `typing` is slow to load."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any

@@ -66,18 +66,29 @@ def load_all(texts: list[str]) -> list[Any]:
 
 def load(text: str) -> Any:
     """Also reads Python 2's `5L`, `u'x'` and `set([1])`. Raises ValueError for anything else."""
-    first = text[:1]
-    if first == "'":
-        if text.find("'", 1) == len(text) - 1 and "\\" not in text:
-            return text[1:-1]
-    elif first in "-0123456789":
-        return _word(text)
-    elif text in _CONSTANTS:
-        return _CONSTANTS[text]
+    try:  # most values are plain, or a row of plain ones
+        if text[:1] not in "([":
+            return _plain(text)
+        if ", " in text and text[-1] == _CLOSERS[text[0]]:
+            row = list(map(_plain, text[1:-1].split(", ")))
+            return row if text[0] == "[" else tuple(row)
+    except ValueError:
+        pass
     try:
         return _parse(_tokens(text))
     except (TypeError, IndexError, RecursionError) as error:
         raise ValueError(f"not a literal: {text[:100]!r}") from error
+
+
+def _plain(text: str) -> Any:
+    """A number, a constant, or a string without escapes."""
+    if text.isdigit():
+        return int(text)
+    if text[:1] != "'":
+        return _word(text)
+    if text.find("'", 1) != len(text) - 1 or "\\" in text:
+        raise ValueError("no plain string")
+    return text[1:-1]
 
 
 def _tokens(text: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from _operator import add
 from itertools import chain
 
 from dumbo.backends.common import JoinKey, MapRedBase
@@ -33,11 +34,11 @@ def sumreducer(key: Any, values: Iterable[Any]) -> Iterator[Pair]:
 
 def sumsreducer(key: Any, values: Iterable[Any]) -> Iterator[Pair]:
     rows = iter(values)
-    sums = [0 + number for number in next(rows, ())]
+    sums = [0 + number for number in next(rows, ())]  # as in `sum`, a bool becomes an int
     for row in rows:
         if len(row) != len(sums):
             raise ValueError(f"cannot add a row of {len(row)} columns to rows of {len(sums)}")
-        sums = [total + number for total, number in zip(sums, row)]
+        sums = list(map(add, sums, row))
     yield key, tuple(sums)
 
 
