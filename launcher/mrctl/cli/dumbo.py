@@ -88,6 +88,7 @@ def _dispatch(args: list[str], python: str | None) -> int:
         paths, opts = _split(verb, rest, _PATHS[verb])
         return run_command(verb, paths, opts)
     if verb not in ("start", "doctest"):
+        _refuse_typo(verb)
         # Only Dumbo's first release was run as `python -m dumbo PROGRAM`, and it wrote text.
         verb, rest = (
             "start",
@@ -95,6 +96,15 @@ def _dispatch(args: list[str], python: str | None) -> int:
         )
     [program], opts = _split(verb, rest, 1)
     return _become(program, rest[1:], opts, python, doctest=verb == "doctest")
+
+
+def _refuse_typo(word: str) -> None:
+    """Any other word may be a program, or a module that only the program's Python can find."""
+    if word.isidentifier() and not (os.path.exists(word) or os.path.exists(f"{word}.py")):
+        from difflib import get_close_matches
+
+        for meant in get_close_matches(word, ["start", "doctest", *_PATHS], 1, 0.75):
+            raise UsageError(f"{word} is no command", next_step=f"did you mean {meant}?")
 
 
 def _split(verb: str, args: list[str], count: int) -> tuple[list[str], Options]:

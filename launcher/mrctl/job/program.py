@@ -143,22 +143,21 @@ def _step(job: JobSpec, outline: Outline, step: dict[str, Any], import_dirs: lis
         wanted["between"] = reads and f"{job.output or ''}_pre"
         settings += [] if reads else [("path", each) for each in _as_typed(inputs, job.cwd)]
     settings += [pair for pair in wanted.items() if pair[1]]
-    start = command_for(opts.first("python", outline["python"]))
     spec = replace(
         spec,
         program=None,
         outline=None,
         params={},
         profile=False,
-        mapper=f"{start} map {step['number']}",
-        reducer=f"{start} red {step['number']}" if reduces else None,
+        mapper=f"{job.program} map {step['number']}",
+        reducer=f"{job.program} red {step['number']}" if reduces else None,
         reducers=spec.reducers if reduces else None,
         inputs=inputs,
         compress=spec.compress if is_last else None,
         verbatim=True,
         env={**spec.env, **variables(settings), **({"MRCTL_COMBINE": "1"} if "combiner" in roles else {})},
     )
-    return Step(spec, reads, job.program or "")
+    return Step(spec, reads, command_for(opts.first("python", outline["python"])))
 
 
 def _as_typed(inputs: tuple[str, ...], cwd: str) -> list[tuple[str, str]]:

@@ -17,17 +17,18 @@ class Step(NamedTuple):
 
     spec: JobSpec
     reads: tuple[int, ...] = ()  # earlier steps, whose results it reads in place of its spec's inputs
-    label: str = ""  # what messages call its commands, where their own text would tell the user little
+    starter: str = ""  # for a Python program: what runs in place of its name, in `PROGRAM map STEP`
 
     def command(self, role: str, shipment: Shipment) -> Command | None:
         """Its mapper, combiner or reducer."""
         from mrctl.job.commands import parse_command  # drivers load this module, and need none of that
 
         text = getattr(self.spec, role)
-        command = None if text is None else parse_command(role, text, shipment)
-        if command and self.label:
-            return command._replace(stages=tuple(s._replace(label=self.label) for s in command.stages))
-        return command
+        if text is None or not self.starter:
+            return None if text is None else parse_command(role, text, shipment)
+        program, *words = text.rsplit(" ", 2)
+        stages = parse_command(role, " ".join([self.starter, *words]), shipment).stages
+        return Command(role, tuple(stage._replace(label=program) for stage in stages))
 
 
 class PlannedStep(NamedTuple):
