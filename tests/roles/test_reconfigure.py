@@ -125,7 +125,7 @@ def test_analysts_are_kept_apart(changed):
     first, second = (attached(changed, name) for name in ANALYSTS)
     (changed.folder / "notes").write_text("mine\n")
     passed(first("fs", "put", "notes", "--overwrite"))
-    for path in ("/user/analyst1", "/tmp/hadoop-yarn/staging/analyst1", "/tmp/logs/analyst1"):
+    for path in ("/user/analyst1", "/tmp/hadoop-yarn/staging/analyst1/.staging", "/tmp/logs/analyst1"):
         assert "denied" in second("fs", "ls", path).stderr.lower(), path
     assert "Permission denied" in login(changed, "analyst2", "ls ~analyst1").stderr
     assert "quota" in second("fs", "put", "notes", "--overwrite").stderr

@@ -71,7 +71,9 @@ def test_a_task_cannot_touch_blocks_or_the_nodes_setup(on_cluster):
         touch /etc/hadoop/conf/x; touch /opt/hadoop/share/hadoop/common/lib/x.jar
         ls /proc/$(pgrep -f '[D]proc_datanode' | head -1)/fd
     """
-    script = f"id -un; grep NoNewPrivs /proc/self/status; cat /proc/self/oom_score_adj; ({tries}) 2>&1; true"
+    script = (
+        f"id -un; grep NoNewPrivs /proc/self/status; cat /proc/self/oom_score_adj; ({tries}) 2>&1 || true"
+    )
     lines = passed(on_cluster("run", "--mapper", script, input=b"a\n")).stdout.decode().splitlines()
     assert lines[:3] == ["yarn", "NoNewPrivs:\t1", "500"]
     assert [line.endswith("Permission denied") for line in lines[3:]] == [True] * 6, lines

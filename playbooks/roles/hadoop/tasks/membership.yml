@@ -46,6 +46,7 @@
 - name: Close the ports to all but the members
   ansible.builtin.import_role:
     name: firewall
+    rolespec_validate: false  # none of these is the user's
   vars:
     firewall_file: "{{ _hadoop_firewall_file }}"
     firewall_members: "{{ hadoop_cluster.addresses }}"

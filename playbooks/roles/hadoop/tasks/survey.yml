@@ -27,15 +27,12 @@
         - name: Inspect the node
           ansible.builtin.import_tasks: inspect.yml
 
-        - name: Compare Hadoop's variables with their specification
+        - name: Compare the variables with their specification
           ansible.builtin.validate_argument_spec:
-            argument_spec: "{{ (lookup('ansible.builtin.file', role_path ~ '/meta/argument_specs.yml') | from_yaml).argument_specs.main.options }}"
+            argument_spec: "{{ query('ansible.builtin.file', *_files) | map('from_yaml') | map(attribute='argument_specs.main.options') | combine }}"
           register: hadoop_checked
-
-        - name: Compare the languages' variables with their specification
-          ansible.builtin.validate_argument_spec:
-            argument_spec: "{{ (lookup('ansible.builtin.file', role_path ~ '/../languages/meta/argument_specs.yml') | from_yaml).argument_specs.main.options }}"
-          register: hadoop_languages_checked
+          vars:
+            _files: ["{{ role_path }}/meta/argument_specs.yml", "{{ role_path }}/../languages/meta/argument_specs.yml"]
 
 - name: Describe the host to the others
   ansible.builtin.set_fact:
