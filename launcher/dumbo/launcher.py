@@ -10,6 +10,7 @@ import sys
 
 from dumbo.literals import dump
 from dumbo.process import process
+from dumbo.step import shape_of
 from dumbo.util import Options
 
 TYPE_CHECKING = False
@@ -65,6 +66,7 @@ def _outline(job: Job) -> dict[str, Any]:
         "module": main.__spec__.name if main.__spec__ else None,
         "python": process.python,
         "job": process.jobs,
+        "shape": shape_of(job.steps),
         "steps": steps,
         "imported": [os.path.abspath(file) for file in files if isinstance(file, str) and _is_own(file)],
         "path": [os.path.abspath(folder) for folder in map(str, sys.path) if _is_own(folder)],

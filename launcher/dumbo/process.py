@@ -54,11 +54,17 @@ class Process:
 
     def serve(self, steps: list[Step], first_number: int) -> None:
         """Be the task, and exit. Returns if it belongs to a later job of this program."""
+        from dumbo.step import shape_of
         from dumbo.task import Task
 
         self.jobs += 1
         if self.settings and self.settings.first("job") != self.jobs:
             return
+        if self.settings and self.settings.first("shape") != shape_of(steps):
+            raise Error(
+                "the program's steps differ from those that the job was started with. If it was edited, "
+                "start it anew; if its steps depend on an option, pass that with -param"
+            )
         number = (self.asked_step or 0) - (0 if self.settings else first_number)
         if number not in range(len(steps)):
             raise Error(f"the program has no step {self.asked_step}: it has {len(steps)}, counted from 0")

@@ -26,6 +26,11 @@ def named(positional: tuple[Any, ...], keywords: dict[str, Any]) -> dict[str, An
     return {**dict(zip(names, positional)), **keywords}
 
 
+def shape_of(steps: list[Step]) -> str:
+    """What a job's plan relies on, so that a task can tell if its program has come to differ."""
+    return " ".join(f"{'+'.join(step.roles)}{'+reader' if step.reader else ''}{step.reads}" for step in steps)
+
+
 class Step:
     def __init__(
         self,

@@ -21,6 +21,9 @@ def test_outputs_and_files(dumbo, mrctl, sh, tmp_path):
     write(tmp_path, {"in": "c"})
     ok(mrctl("jobs", "rerun", "--overwrite"))
     assert list(read(tmp_path / "out")) == [("c", 1)]
+    write(tmp_path, {"wc.py": program("", "dumbo.run(dumbo.identitymapper)")})
+    assert "steps differ" in failed(mrctl("jobs", "rerun", "--overwrite"))
+    write(tmp_path, {"wc.py": WORD_COUNT})
     ok(sh("python -m dumbo wc.py -input in -output out -overwrite yes"))
     assert parts(tmp_path / "out") == [b"c\t1\n"]
 

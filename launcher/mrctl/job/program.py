@@ -132,6 +132,7 @@ def _step(job: JobSpec, outline: Outline, step: dict[str, Any], import_dirs: lis
     settings: list[tuple[str, object]] = [
         ("file", os.path.relpath(outline["file"], job.cwd)),
         ("job", outline["job"]),
+        ("shape", outline["shape"]),
         ("reads", options.format_of(opts, "inputformat", options.INPUT_FORMATS, "auto")),
         ("writes", writes if is_last else "typed"),
         *(("pypath", folder) for folder in import_dirs),
