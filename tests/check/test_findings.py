@@ -72,7 +72,7 @@ def test_what_only_several_reducers_would_spoil_is_a_note_while_there_is_one(che
     document = json.loads(result.stdout)
     assert (result.returncode, document["findings"]) == (0, [])
     assert [finding["kind"] for finding in document["latent"]] == ["reducers", "skew"]
-    assert "right with its one reducer" in result.stderr
+    assert "the job has one reducer; before you ask for more" in result.stderr
 
 
 @pytest.mark.parametrize(
@@ -151,3 +151,13 @@ def test_ctrl_c_ends_the_scripts(mrctl, tmp_path):
 
     assert (process.communicate(), process.returncode) == ((b"", b""), 130)
     eventually(lambda: not Path("/proc", pid).exists())
+
+
+def test_a_reducer_may_take_a_total_from_the_mappers_side_results(check):
+    scripts = {
+        "m.awk": '{ print $1 "\\t1" } END { print NR > (ENVIRON["MRCTL_OOB"] "/n") }',
+        "r.pl": 'open N, "$ENV{MRCTL_OOB_IN}/n" or die; $all += $_ for <N>; $s{(split)[0]}++ while <>;'
+        'print "$_\\t", $s{$_} / $all, "\\n" for keys %s;',
+    }
+
+    assert_silent(check("--input text --mapper m.awk --reducer r.pl --reducers auto", scripts))

@@ -27,7 +27,7 @@ class Finding:
     option: str | None = None  # the part of the cure that goes on the command line
     input: list[Exhibit] = field(default_factory=list)
     results: list[Exhibit] = field(default_factory=list)
-    latent: bool = False  # it does no harm while the job has a single reducer, as it has by default
+    latent: bool = False  # it matters only with more reducers than the default of one
 
 
 class InconclusiveError(Exception):

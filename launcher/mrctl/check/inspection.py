@@ -82,10 +82,12 @@ def inspect(spec: JobSpec, engine: Engine) -> Inspection:
 
 def _attempt(check: _Check, subject: Subject) -> tuple[list[Finding], str]:
     """Its findings, or why it cannot tell."""
+    findings: list[Finding] = []
     try:
-        return list(check(subject)), ""
+        findings.extend(check(subject))
     except InconclusiveError as why:
-        return [], str(why)
+        return findings, str(why)
+    return findings, ""
 
 
 def _failure(subject: Subject, failure: Failure) -> Finding:

@@ -72,7 +72,7 @@ class Subject:
             failure = self.baseline.failure
             if len(part) == len(whole) or (failure and failure.kind != "exit"):
                 break
-            if not self.spec.sample and (seconds - start_s > _SLOW_S or seconds > 3 * _SLOW_S):
+            if not self.spec.sample and seconds > min(2 * start_s + _SLOW_S, 4 * _SLOW_S):
                 self.is_slow = True
                 self.notes.append(f"the scripts are slow, so they were tried on only {len(part):,} records")
                 break

@@ -42,7 +42,7 @@ def check(
     for note in report.notes:
         say(f"note: {note}")
     for finding in report.latent:
-        say(f"note: the job is right with its one reducer, but before you ask for more: {finding.what}")
+        say(f"note: the job has one reducer; before you ask for more, mind that {finding.what}")
         say(f"  cause: {finding.cause}\n  cure:  {finding.cure}")
     if as_json:
         show_json(asdict(report))
