@@ -28,7 +28,7 @@ def named(positional: tuple[Any, ...], keywords: dict[str, Any]) -> dict[str, An
 
 def shape_of(steps: list[Step]) -> str:
     """What a job's plan relies on, so that a task can tell if its program has come to differ."""
-    return " ".join(f"{'+'.join(step.roles)}{'+reader' if step.reader else ''}{step.reads}" for step in steps)
+    return repr([(step.reads, "reducer" in step.roles, bool(step.reader)) for step in steps])
 
 
 class Step:
