@@ -2,6 +2,7 @@
 
 import pytest
 
+from mrctl.data.batch import Packing
 from mrctl.data.push import copy_tag
 from mrctl.data.reading import contents
 from mrctl.job.launch import Silent
@@ -82,3 +83,32 @@ def test_a_guest_writes_and_the_owner_stays_in_charge(new_user):
     owner.tags.own.remove("t")
     assert len(owner.gc().removed) == 4
     assert owner.batches() == []
+
+
+def test_a_guests_jobs_read_one_shared_tag_and_fill_another(new_user, on_cluster, cluster):
+    owner = new_user()
+    owner.push("in", b"b\na\n", Packing(chunk_bytes=1))
+    link(owner.tags, "out", [])
+    sharing.share(owner.tags, "in", [cluster.user], write=False)
+    sharing.share(owner.tags, "out", [cluster.user], write=True)
+    source, target = f"tag://{owner.name}/in", f"tag://{owner.name}/out"
+
+    ok(on_cluster("run", "--mapper", "cat", "--input", source, "--output", target))
+    assert owner.read("out") == b"b\na\n"
+    ok(
+        on_cluster(
+            "streaming",
+            "-mapper",
+            "cat",
+            "-reducer",
+            "cat",
+            "-input",
+            source,
+            "-output",
+            target,
+            "--overwrite",
+        )
+    )
+
+    assert owner.read("out") == b"a\t\nb\t\n"
+    assert len(owner.gc().removed) == 2
