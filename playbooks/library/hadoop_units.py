@@ -2,10 +2,9 @@
 
 import json
 from pathlib import Path
-from xml.etree import ElementTree
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible.module_utils.hadoop_http import call, namenode_info, open_url, wait_for
+from ansible.module_utils.hadoop_http import call, namenode_info, wait_for
 from ansible.module_utils.hadoop_site import HOME, node_name, settings, web_address
 
 DOCUMENTATION = """
@@ -62,8 +61,7 @@ PROBLEMS = {
 
 def is_current(name):
     try:
-        with open_url(web_address("datanode"), f"/conf?name={name}") as reply:
-            return ElementTree.parse(reply).findtext(".//value") == settings()[name]
+        return call(web_address("datanode"), f"/conf?name={name}")["property"]["value"] == settings()[name]
     except OSError:
         return True  # it reads the new value when it starts
 

@@ -138,6 +138,12 @@ def _worker(evidence: Evidence, host: str) -> Iterator[tuple[str, str]]:
             f"or call it off with `mrctl cluster add-node {host}`",
         )
         return
+    if known and states == {"datanode": "absent", "nodemanager": "decommissioned"}:
+        yield (
+            f"{host} has been removed, but this machine's record still lists it",
+            "take it out of the inventory, and run `mrctl cluster up`",
+        )
+        return
     if _OFF.search(survey.failure) and host not in evidence.clocks:
         yield (
             f"{host} does not answer",
