@@ -169,7 +169,6 @@ def test_a_tag_is_read_and_written(on_cluster, room, make_jar, tmp_path):
 
     ok(on_cluster("run", "--jar", "count.jar", "--input", tag, tag, "--output", f"{tag}:out"))
 
-    assert re.fullmatch(
-        rb"\S*one.txt\t1\n", ok(on_cluster("data", "cat", f"{tag}:out")).replace(b"a\t2\n", b"", 1)
-    )
+    lines = ok(on_cluster("data", "cat", f"{tag}:out")).decode().splitlines()
+    assert sorted(re.sub(r".*one\.txt.*\t", "one\t", line) for line in lines) == ["a\t2", "one\t1"]
     ok(on_cluster("data", "rm", tag, f"{tag}:out"))

@@ -58,10 +58,9 @@ def test_an_example_gives_its_answer_by_the_command_in_its_header(either, name, 
     build, run = header_commands(EXAMPLES / name)
     for command in build:
         subprocess.run(command, shell=True, check=True, cwd=tmp_path)
-    for worker in (
-        request.getfixturevalue("lab").workers if name.endswith(".R") and registry.current() else ()
-    ):
-        worker.ssh("which Rscript || sudo apt-get install -qy --no-install-recommends r-base-core")
+    if name.endswith(".R") and registry.current():
+        for worker in request.getfixturevalue("lab").workers:
+            worker.ssh("which Rscript || sudo apt-get install -qy --no-install-recommends r-base-core")
 
     assert ok(either(*run)).decode() == ANSWERS[name]
 
