@@ -2,6 +2,7 @@
 
 import gzip
 import random
+import shlex
 
 import pytest
 
@@ -23,6 +24,9 @@ def made_up(seed, line_end):
     return line_end.join(chance.choices(lines, k=120)).encode() + line_end.encode()
 
 
+LF, CRLF = made_up(1, "\n"), b"\xef\xbb\xbf" + made_up(2, "\r\n")
+
+
 @pytest.fixture
 def prefix(either):
     """For the names of the test's tags."""
@@ -31,15 +35,30 @@ def prefix(either):
 
 
 @pytest.mark.parametrize("rule", PARSERS)
-def test_a_script_for_the_plain_file_works_on_any_cuts(either, prefix, tmp_path, rule):
-    lf, crlf = made_up(1, "\n"), b"\xef\xbb\xbf" + made_up(2, "\r\n")
-    write(tmp_path, {"a": lf, "b": crlf, "c.gz": gzip.compress(crlf)})
-    ok(either("data", "chunk", prefix, "b", "--records", rule, "--size", "400"))
-    job = ["--mapper", PARSERS[rule], "--records", rule, "--split-size", "100"]
+def test_a_script_for_the_plain_file_works_on_any_cuts(mrctl, tmp_path, rule):
+    write(tmp_path, {"a": LF, "b": CRLF, "c.gz": gzip.compress(CRLF)})
 
-    result = either("run", *job, "--input", "a", "b", "c.gz", f"tag://{prefix}")
+    result = mrctl("run", "--mapper", PARSERS[rule], "--records", rule, "--split-size", "100", "--input", ".")
 
-    assert ok(result) == b"".join(shell(PARSERS[rule], clean(data)) for data in (lf, crlf, crlf, crlf))
+    assert ok(result) == b"".join(shell(PARSERS[rule], clean(data)) for data in (LF, CRLF, CRLF))
+
+
+def test_each_tag_is_cut_by_its_own_rule(either, prefix, tmp_path):
+    cases = "".join(f"{shlex.quote(rule)}) {parser};;\n" for rule, parser in PARSERS.items())
+    write(tmp_path, {"a": LF, "b": CRLF, "parse.sh": f'case "$MRCTL_RECORDS" in\n{cases}esac\n'})
+    for number, rule in enumerate(PARSERS):
+        packing = ["--no-compress"] if number else []
+        ok(
+            either(
+                "data", "chunk", f"{prefix}:{number}", "a", "b", "--records", rule, "--size", "1KB", *packing
+            )
+        )
+
+    result = either("run", "--mapper", "parse.sh", "--split-size", "100", "--input", f"tag://{prefix}:*")
+
+    assert ok(result) == b"".join(
+        shell(parser, clean(data)) for parser in PARSERS.values() for data in (LF, CRLF)
+    )
 
 
 def test_a_sample_and_a_file_are_whole_records(mrctl, tmp_path):
