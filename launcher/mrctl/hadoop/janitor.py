@@ -7,12 +7,11 @@ from contextlib import suppress
 
 from mrctl.hadoop.access import Access
 from mrctl.hadoop.runtime import sweep_archives
-from mrctl.hadoop.work import BUNDLE
+from mrctl.hadoop.work import BUNDLE, UNPACKED
 from mrctl.hadoop.yarn import Yarn
 from mrctl.job.record import JobFolder, Record
 from mrctl.storage.local import LocalStore
 from mrctl.storage.store import Store
-from mrctl.streaming.shipped import UNPACKED
 from mrctl.units import GB
 from mrctl_cluster.rest import Http, HttpError
 

@@ -30,6 +30,7 @@ from mrctl.units import MB
 from mrctl_cluster.errors import MrctlError
 
 BUNDLE = "bundle.tar"  # in the job's folder
+UNPACKED = "shipped"  # there too, while Hadoop's client needs the bundle's files
 _LIB = "org.apache.hadoop.mapred.lib"
 _TASK = "python3 -I -S -X utf8 job/runtime.zip task {} job"
 _PLUMBING = {

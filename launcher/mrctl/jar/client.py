@@ -16,11 +16,12 @@ from contextlib import contextmanager
 from xml.etree import ElementTree
 
 from mrctl.hadoop.access import Access
+from mrctl.hadoop.work import UNPACKED
 from mrctl.jar.classes import is_library
 from mrctl.job.record import JobFolder
 from mrctl.storage.local import LocalStore
 from mrctl.streaming.cargo import Item
-from mrctl.streaming.shipped import UNPACKED, on_gateway
+from mrctl.streaming.shipped import on_gateway
 from mrctl.units import KB
 
 # Each overrides Hadoop's defaults for its part, and they are loaded at different times.

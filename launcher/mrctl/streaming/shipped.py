@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from functools import partial
 from urllib.parse import quote
 
-from mrctl.hadoop.work import BUNDLE
+from mrctl.hadoop.work import BUNDLE, UNPACKED
 from mrctl.job.driver import check_not_killed
 from mrctl.job.record import JobFolder
 from mrctl.storage.local import LocalStore
@@ -19,7 +19,6 @@ from mrctl.streaming.tuning import Settings
 from mrctl.units import MB
 
 CACHES = {FILE: "mapreduce.job.cache.files", ARCHIVE: "mapreduce.job.cache.archives"}
-UNPACKED = "shipped"  # in the job's folder
 _THREADS = 8
 
 
