@@ -3,9 +3,10 @@
 import json
 import re
 import time
+from urllib.parse import quote
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible.module_utils.hadoop_http import namenode_info, wait_for
+from ansible.module_utils.hadoop_http import call, namenode_info, wait_for
 from ansible.module_utils.hadoop_site import admin, web_address
 from ansible.module_utils.hdfs_blocks import Files, blocks
 
@@ -17,10 +18,12 @@ author: mrctl
 options:
   datanodes: {description: The names of the workers that run., type: list, elements: str, required: true}
   expect_missing: {description: End safe mode once these workers have reported., type: bool, default: false}
+  tidy: {description: Delete such files if they are job leftovers or trash., type: bool, default: false}
   timeout_s: {description: How long to wait., type: int, default: 600}
 """
 
 LACKING = re.compile(r"reported blocks (\d+) needs additional")
+LEFTOVER = re.compile(r"/tmp/hadoop-yarn/staging/|/tmp/logs/|/user/[^/]+/\.Trash/")
 LASTING = ("turned on manually", "Resources are low", "in future")
 
 
@@ -50,15 +53,23 @@ def main():
         argument_spec={
             "datanodes": {"type": "list", "elements": "str", "required": True},
             "expect_missing": {"type": "bool", "default": False},
+            "tidy": {"type": "bool", "default": False},
             "timeout_s": {"type": "int", "default": 600},
         }
     )
     namenode, broken, first_seen = web_address("namenode"), Files(), {}
     wait_for(module, "hadoop-namenode", lambda: find_problem(module, namenode, first_seen))
+    leftovers = set()
     for block in blocks(namenode) if module.params["expect_missing"] else ():
-        if not block.copies and not block.is_open:
+        if block.copies or block.is_open:
+            continue
+        if module.params["tidy"] and LEFTOVER.match(block.path):
+            leftovers.add(block.path)
+        else:
             broken.add(block)
-    module.exit_json(changed=False, broken=broken.count, examples=broken.examples)
+    for path in leftovers:
+        call(namenode, f"/webhdfs/v1{quote(path)}?op=DELETE&user.name=hdfs", "DELETE")
+    module.exit_json(changed=bool(leftovers), broken=broken.count, examples=broken.examples)
 
 
 if __name__ == "__main__":

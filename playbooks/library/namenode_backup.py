@@ -61,7 +61,7 @@ def gather(current, stack):
         return path.name, stack.enter_context(path.open("rb")), path.stat().st_size
 
     created, seen = time.gmtime(), int((current / "seen_txid").read_text())
-    image = max(current.glob("fsimage_*.md5")).with_suffix("")
+    image = max(current.glob("fsimage_[0-9]*.md5")).with_suffix("")
     parts = [whole(path) for path in (current / "VERSION", image, image.with_suffix(".md5"))]
     txid, counters = int(namenode_archive.IMAGE_NAME.fullmatch(image.name)[1]), {}
     names = filter(None, map(edit_log.SEGMENT_NAME.fullmatch, os.listdir(current)))

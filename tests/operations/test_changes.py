@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import stat
 import subprocess
 import sys
@@ -198,6 +199,7 @@ def test_a_new_worker_joins_dies_and_is_retired(lab, operator, files):
 @pytest.mark.long
 def test_a_restore_names_the_files_that_were_deleted_since(lab, cluster, operator, files, tmp_path):
     files.put("kept", "deleted")
+    lab.master.ssh(f"hdfs dfs -cp {files.folder}/kept /tmp/logs/expired")
     # Right after a checkpoint, the image alone holds the NameNode's counters.
     lab.master.ssh("for step in '-safemode enter' -saveNamespace; do sudo -u hdfs hdfs dfsadmin $step; done")
     try:
@@ -211,17 +213,16 @@ def test_a_restore_names_the_files_that_were_deleted_since(lab, cluster, operato
     assert "the backup is of another cluster" in operator.refused("restore", "backup")
     registry.save(cluster)
 
-    def copies():
-        return int(lab.workers[0].ssh("sudo find /var/lib/hadoop -name 'blk_*.meta' -size +8 | wc -l").stdout)
-
-    before = copies()
+    listing = lab.master.ssh(f"hdfs fsck /user/ops/{files.folder}/deleted -files -blocks").stdout
+    names = " -o ".join(f"-name {name}" for name in re.findall(r"blk_\d+", listing))
+    lab.master.ssh("hdfs dfs -rm -skipTrash /tmp/logs/expired")
     files.delete("deleted")
-    until(lambda: copies() < before)
-    time.sleep(10)  # for the other worker
+    until(lambda: not any(host.ssh(f"sudo find /var/lib/hadoop/hdfs {names}").stdout for host in lab.workers))
     operator("stop")
     lab.master.ssh("sudo rm -rf /var/lib/hadoop/hdfs/name /var/lib/hadoop/hdfs/checkpoint")
     done = operator("restore", "backup", "--discard-newer", status=1)
     assert "the master is back, but 1 file(s) were deleted" in done.stderr
     assert f"{files.folder}/deleted" in done.stderr
+    assert operator.mrctl("fs", "ls", "/tmp/logs/expired").returncode
     files.delete("deleted")
     files.check(operator.mrctl)

@@ -5,68 +5,88 @@ import re
 import sys
 import time
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from mrctl.cli.options import AcceptKeysFlag, ClusterOption, JsonFlag, YesFlag
+from mrctl.cli.options import AcceptKeysFlag, ClusterOption, JsonFlag, YesFlag, with_options_of
 from mrctl.cli.output import say, show_json
-from mrctl.cli.provisioning import AskSudoFlag, VerboseFlag, ansible_for, ansible_on
+from mrctl.cli.provisioning import AskSudoFlag, VerboseFlag, ansible_on
 from mrctl.units import plural, show_size
 from mrctl_cluster.errors import MrctlError, UsageError
 
 if TYPE_CHECKING:
     from mrctl_cluster.playbook import Ansible
     from mrctl_cluster.record import Cluster
+    from mrctl_cluster.sources import Hosts
 
 app = typer.Typer()
 _T = TypeVar("_T")
 _CONSENT = re.compile(r"set operations_(\w+)=true")  # how a playbook asks for it
 
 
+@dataclass(frozen=True)
+class _Access:
+    """The options that all these commands have."""
+
+    cluster: ClusterOption = None
+    verbose: VerboseFlag = False
+    ask_sudo: AskSudoFlag = False
+    accept_new_host_keys: AcceptKeysFlag = False
+
+    def driver(self) -> tuple["Cluster", "Ansible"]:
+        from mrctl_cluster import registry, sources
+
+        record = registry.load(self.cluster)
+        return record, self.ansible(sources.recorded(record))
+
+    def ansible(self, hosts: "Hosts") -> "Ansible":
+        return ansible_on(
+            hosts,
+            verbose=self.verbose,
+            ask_sudo=self.ask_sudo,
+            accept_new_host_keys=self.accept_new_host_keys,
+        )
+
+
 @app.command(epilog="Example: mrctl cluster stop --yes")
+@with_options_of(_Access)
 def stop(
-    cluster: ClusterOption = None,
+    access: Callable[[], _Access],
     yes: YesFlag = False,
-    verbose: VerboseFlag = False,
-    ask_sudo: AskSudoFlag = False,
-    accept_new_host_keys: AcceptKeysFlag = False,
 ) -> None:
     """Stop all services. Data is kept. If jobs are running, it asks first."""
-    record, ansible = _driver(cluster, verbose, ask_sudo, accept_new_host_keys)
+    record, ansible = access().driver()
     _switch(ansible, record, "stop", {"interrupt_jobs": yes})
     say(f"Cluster {record.name} is stopped, until `mrctl cluster start` or a reboot of its hosts.")
 
 
 @app.command(epilog="Example: mrctl cluster start --cluster lab")
+@with_options_of(_Access)
 def start(
-    cluster: ClusterOption = None,
-    verbose: VerboseFlag = False,
-    ask_sudo: AskSudoFlag = False,
-    accept_new_host_keys: AcceptKeysFlag = False,
+    access: Callable[[], _Access],
 ) -> None:
     """Start the services that are not running, and wait until the cluster can be used."""
-    record, ansible = _driver(cluster, verbose, ask_sudo, accept_new_host_keys)
+    record, ansible = access().driver()
     _switch(ansible, record, "start", {})
     say(f"Cluster {record.name} is running.")
 
 
 @app.command(epilog="Example: mrctl cluster restart --workers")
+@with_options_of(_Access)
 def restart(
+    access: Callable[[], _Access],
     hosts: Annotated[list[str] | None, typer.Option("--host", metavar="HOST", help="Only this one.")] = None,
     workers: Annotated[bool, typer.Option("--workers", help="Only the workers.")] = False,
     batch: Annotated[
         int | None, typer.Option(min=1, help="Workers at a time. Default: as many as HDFS can spare.")
     ] = None,
-    cluster: ClusterOption = None,
     yes: YesFlag = False,
-    verbose: VerboseFlag = False,
-    ask_sudo: AskSudoFlag = False,
-    accept_new_host_keys: AcceptKeysFlag = False,
 ) -> None:
     """Restart the master's services, then the workers in batches. If jobs are running, it asks first."""
-    record, ansible = _driver(cluster, verbose, ask_sudo, accept_new_host_keys)
+    record, ansible = access().driver()
     names = {node.hostname: node.name for node in record.nodes}
     only = [names.get(host, host) for host in hosts or []] + ["workers"] * workers
     _switch(ansible, record, "restart", {"interrupt_jobs": yes, "only": only, "batch": batch})
@@ -74,25 +94,25 @@ def restart(
 
 
 @app.command(epilog="Example: mrctl cluster add-node node4 ops@192.0.2.15")
+@with_options_of(_Access)
 def add_node(
+    access: Callable[[], _Access],
     hosts: Annotated[
         list[str], typer.Argument(metavar="HOST...", help="Each as HOST, USER@HOST or HOST:PORT.")
     ],
-    cluster: ClusterOption = None,
-    verbose: VerboseFlag = False,
-    ask_sudo: AskSudoFlag = False,
-    accept_new_host_keys: AcceptKeysFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Add workers. Your inventory may list them or not, and is not edited."""
     from mrctl_cluster import operations
 
-    record, ansible = _driver(cluster, verbose, ask_sudo, accept_new_host_keys)
+    record, ansible = access().driver()
     _show_workers(operations.add_nodes(ansible, record, hosts), as_json)
 
 
 @app.command(epilog="Example: mrctl cluster remove-node node4")
+@with_options_of(_Access)
 def remove_node(
+    access: Callable[[], _Access],
     hosts: Annotated[list[str], typer.Argument(metavar="HOST...", help="Workers, running or dead.")],
     fewer_copies: Annotated[
         bool, typer.Option("--fewer-copies", help="Go on if files ask for more copies than workers stay.")
@@ -100,16 +120,12 @@ def remove_node(
     lose_data: Annotated[
         bool, typer.Option("--lose-data", help="Go on if a dead worker has the only copy of some blocks.")
     ] = False,
-    cluster: ClusterOption = None,
-    verbose: VerboseFlag = False,
-    ask_sudo: AskSudoFlag = False,
-    accept_new_host_keys: AcceptKeysFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Move the blocks and jobs off workers, then remove Hadoop from them. Also retires dead workers."""
     from mrctl_cluster import operations
 
-    record, ansible = _driver(cluster, verbose, ask_sudo, accept_new_host_keys)
+    record, ansible = access().driver()
     options = {"fewer_copies": fewer_copies, "lose_data": lose_data}
     removal = _with_flags(lambda: operations.remove_nodes(ansible, record, hosts, options))
     if undrained := [host for host in removal.removed if host not in removal.drained]:
@@ -118,20 +134,18 @@ def remove_node(
 
 
 @app.command(epilog="Example: mrctl cluster backup ~/backups/")
+@with_options_of(_Access)
 def backup(
+    access: Callable[[], _Access],
     place: Annotated[
         str, typer.Argument(metavar="[PATH]", help="A new file, or a folder for NAME-TIME.tar.gz.")
     ] = ".",
-    cluster: ClusterOption = None,
-    verbose: VerboseFlag = False,
-    ask_sudo: AskSudoFlag = False,
-    accept_new_host_keys: AcceptKeysFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Save the NameNode's metadata on this machine, while the cluster works. Prints the file's path."""
     from mrctl_cluster import operations
 
-    record, ansible = _driver(cluster, verbose, ask_sudo, accept_new_host_keys)
+    record, ansible = access().driver()
     path = Path(os.path.abspath(place))
     if path.is_dir() or place.endswith("/"):
         path /= f"{record.name}-{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}.tar.gz"
@@ -147,7 +161,9 @@ def backup(
 
 
 @app.command(epilog="Example: mrctl cluster restore lab-20270102T030405Z.tar.gz")
+@with_options_of(_Access)
 def restore(
+    access: Callable[[], _Access],
     file: Annotated[Path, typer.Argument(metavar="FILE", help="From `mrctl cluster backup`.")],
     discard_newer: Annotated[
         bool, typer.Option("--discard-newer", help="Give up all that was written after the backup.")
@@ -158,10 +174,6 @@ def restore(
     master: Annotated[
         str | None, typer.Option(metavar="HOST", help="The new master of a cluster built with --master.")
     ] = None,
-    cluster: ClusterOption = None,
-    verbose: VerboseFlag = False,
-    ask_sudo: AskSudoFlag = False,
-    accept_new_host_keys: AcceptKeysFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Bring a lost master back on a bare host. Metadata that is on a master is never replaced."""
@@ -172,25 +184,16 @@ def restore(
     if not file.is_file():
         raise UsageError(f"there is no file {file}", next_step="name one that `mrctl cluster backup` wrote")
     if inventory:
-        hosts = sources.from_file(inventory, cluster)
+        hosts = sources.from_file(inventory, access().cluster)
     else:
-        record = registry.load(cluster)
+        record = registry.load(access().cluster)
         hosts = operations.with_master(record, master) if master else sources.recorded(record)
-    ansible = ansible_on(hosts, verbose=verbose, ask_sudo=ask_sudo, accept_new_host_keys=accept_new_host_keys)
+    ansible = access().ansible(hosts)
     options = {"discard_newer": discard_newer}
     manifest = _with_flags(lambda: operations.restore(ansible, hosts, file.absolute(), options))
     say(f"Cluster {hosts.name} is back, with its files as of {manifest['created']}. Take a new backup now.")
     if as_json:
         show_json({"name": hosts.name, "created": manifest["created"], "txid": manifest["txid"]})
-
-
-def _driver(
-    name: str | None, verbose: bool, ask_sudo: bool, accept_keys: bool
-) -> tuple["Cluster", "Ansible"]:
-    from mrctl_cluster import registry
-
-    record = registry.load(name)
-    return record, ansible_for(record, verbose=verbose, ask_sudo=ask_sudo, accept_new_host_keys=accept_keys)
 
 
 def _switch(ansible: "Ansible", cluster: "Cluster", verb: str, options: Mapping[str, object]) -> None:

@@ -32,5 +32,6 @@
   hdfs_writable:
     datanodes: "{{ _operations_datanodes }}"
     expect_missing: true
+    tidy: "{{ _operations_absent | length == 0 }}"  # Hadoop itself deletes files all the time
   register: operations_hdfs
   when: _operations_is_master
