@@ -79,7 +79,7 @@ def deliver(store: Store, record: Record, result: str, output: Output, watcher: 
     """A download that is cut off leaves what has arrived, and the next one goes on from there."""
     if output.tag:
         raise UsageError(
-            "a result that is made cannot be copied to a tag this way",
+            "a finished job's result is copied only to a folder",
             next_step=f"pipe it there: mrctl jobs results {record.id} | mrctl data chunk {output.tag} -",
         )
     disk, prefix = LocalStore(), output.draft(f"fetch-{crc32(os.fsencode(output.path)):08x}-")
