@@ -39,6 +39,7 @@ def overview() -> str:
 
 def _look(site: ClusterSite) -> tuple[Health, list[Json]]:
     health = examine(site.session.cluster, site.http)
+    site.connect()  # a link that broke meanwhile makes every service look down
     return health, site.yarn.active() if health.services["resourcemanager"] == "up" else []
 
 
