@@ -64,8 +64,6 @@ class Contrast:
             after = self._run(case, second)
             if bool(after.failure) != bool(found.second.failure) or self.agree(before, after):
                 return False
-            if not self.agree(before, self._run(case, first)):
-                return False
             smallest = Difference(case, before, after)
             return True
 
@@ -74,9 +72,10 @@ class Contrast:
             again = self._run(smallest.case, setup)
             if not self.agree(outcome, again):
                 self._see_past(outcome, again)
-        if self.agree(smallest.first, smallest.second):
-            raise InconclusiveError(UNSTEADY)
-        return smallest
+        for difference in (smallest, found):  # the smaller one may have been a tick of the clock
+            if not self.agree(difference.first, difference.second):
+                return difference
+        raise InconclusiveError(UNSTEADY)
 
     def rule_out_chance(self, found: Difference) -> None:
         """With a fixed seed, each call draws the same numbers again: steady, yet no mistake."""

@@ -66,8 +66,9 @@ def _other_cause(subject: Subject, contrast: Contrast, found: Difference, cut: S
 def _near_cuts(case: Case) -> Iterator[Case]:
     starts = set(after_cuts(case))
     places = [place for place, item in enumerate(case) if item in starts]
-    for reach in (1, 4, 32):
-        yield sorted({item for place in places for item in case[max(place - reach, 0) : place + reach]})
+    # Around a single cut first: such a run is the quickest.
+    for chosen, reach in ((places[-1:], 1), (places[-1:], 8), (places, 1), (places[-1:], 64), (places, 8)):
+        yield sorted({item for place in chosen for item in case[max(place - reach, 0) : place + reach]})
 
 
 def check_combiner(subject: Subject) -> Iterator[Finding]:
