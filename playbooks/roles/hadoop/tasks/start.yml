@@ -39,6 +39,13 @@
   changed_when: false
   when: hadoop_started.stale | default([]) | length > 0
 
+- name: Let the workers that were down join before others go down
+  hadoop_units:
+    wait: [datanode]
+    timeout_s: 60
+  failed_when: false  # a broken one does not hold up the rest; the end of the run reports it
+  when: "'hadoop_stale' in groups and 'hadoop-datanode' in hadoop_started.started | default([]) and not ansible_check_mode"
+
 - name: Prepare the workers' restart
   when: _hadoop_is_master and 'hadoop_stale' in groups
   block:
