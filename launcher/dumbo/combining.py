@@ -35,11 +35,10 @@ def batches(pairs: Iterable[Pair], batch_pairs: int | None) -> Iterator[Batch]:
         else:
             return
         del groups, coded
-        for values in lists:
-            try:
-                values.sort()
-            except TypeError:
-                _sort_mixed(values)
+        try:
+            any(map(list.sort, lists))
+        except TypeError:
+            any(map(_sort_mixed, lists))
         yield keys, map(Values, lists)
         keys.clear()
         lists.clear()
@@ -55,9 +54,12 @@ def _gather(pairs: Iterator[Pair]) -> tuple[dict[Any, list[Any]], dict[str, tupl
             values = find(key)
         except TypeError:
             values = None
-        if type(value) is int:  # not measured: the limit on pairs bounds these
+        if type(value) is int:  # the limit on pairs bounds these and short keys, so they go unmeasured
             if values is not None:
                 values.append(value)
+                continue
+            if type(key) is str and len(key) < 32:
+                groups[key] = [value]
                 continue
         else:
             value, size = _held(value)
@@ -125,7 +127,10 @@ def _copy(value: Any) -> tuple[Any, int]:
 
 
 def _sort_mixed(values: list[Any]) -> None:
-    try:  # noqa: SIM105
-        values.sort(key=code_of)
-    except EncodingError:
-        pass
+    try:
+        values.sort()
+    except TypeError:
+        try:  # noqa: SIM105
+            values.sort(key=code_of)
+        except EncodingError:
+            pass

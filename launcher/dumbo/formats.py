@@ -7,7 +7,7 @@ that gives the format's version. Each line has it, so types survive any cut, cop
 from __future__ import annotations
 
 from dumbo.errors import Error
-from dumbo.literals import as_scalar, dump, load, load_all
+from dumbo.literals import DIGITS, as_scalar, dump, load, load_all
 from dumbo.ordering import code_of
 
 TYPE_CHECKING = False
@@ -82,15 +82,17 @@ def write_text(pairs: Iterable[Pair], write: Write) -> None:
     for key, value in pairs:
         if type(key) is not str:
             key = _as_text(key)
-        if not (type(value) is str or (type(value) is int and value.bit_length() < 64)):
+        if type(value) is int:
+            value = DIGITS[value] if 0 <= value < 256 else dump(value)
+        elif type(value) is not str:
             value = _as_text(value)
         write(f"{key}\t{value}\n")
 
 
 def write_code(pairs: Iterable[Pair], write: Write, end: str = "\n") -> None:
     for key, value in pairs:
-        if type(key) is str and type(value) is int and value.bit_length() < 64:
-            write(f"{key!r}\t{value}{end}")
+        if type(key) is str and type(value) is int and 0 <= value < 256:
+            write(f"{key!r}\t{DIGITS[value]}{end}")
         else:
             write(f"{dump(key)}\t{dump(value)}{end}")
 

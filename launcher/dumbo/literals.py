@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from dumbo.hints import Any, Callable
 
 SCALARS = frozenset((str, int, float, bool, bytes, type(None)))
+DIGITS = list(map(str, range(256)))  # counts are mostly small, and looking one up beats spelling it
 _CONSTANTS = {"None": None, "True": True, "False": False}
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "set(": ")", "frozenset(": ")"}
 _CALLS = {"set(": set, "frozenset(": frozenset}
@@ -18,8 +19,17 @@ _TOKEN = r"""[bu]?'[^'\\]*(?:\\.[^'\\]*)*'|[bu]?"[^"\\]*(?:\\.[^"\\]*)*"|[-+\w.]
 _find_tokens: Callable[[str], list[str]] | None = None
 
 
+class _Whole(dict[str, int]):
+    __missing__ = int
+
+
+_WHOLE = _Whole(zip(DIGITS, range(256)))
+
+
 def dump(value: Any) -> str:
     """`repr`, but sets are in order. An instance of a subclass, such as a Counter, becomes its base type."""
+    if type(value) is int and value.bit_length() < 64:
+        return str(value)
     try:
         return _dump(value)
     except RecursionError:
@@ -59,7 +69,7 @@ def as_scalar(value: Any) -> Any:
 
 def load_all(texts: list[str]) -> list[Any]:
     try:
-        return list(map(int, texts))
+        return list(map(_WHOLE.__getitem__, texts))
     except ValueError:
         return list(map(load, texts))
 

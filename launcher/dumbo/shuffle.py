@@ -14,7 +14,7 @@ from itertools import chain, compress, count, repeat
 
 from dumbo.errors import Error
 from dumbo.formats import load_line
-from dumbo.literals import dump, load, load_all
+from dumbo.literals import DIGITS, dump, load, load_all
 from dumbo.ordering import TEXT, code_of
 from dumbo.reporting import skip_bad_line
 from dumbo.streams import lines_of
@@ -42,8 +42,7 @@ class Values(_Chain):
 
 def write_for_engine(pairs: Iterable[Pair], write: Write) -> None:
     for key, value in pairs:
-        if type(value) is not int or value.bit_length() > 64:
-            value = dump(value)
+        value = DIGITS[value] if type(value) is int and 0 <= value < 256 else dump(value)
         if type(key) is str and key.isprintable():
             write(f"{TEXT}{key}\t\t{value}\n")
         else:
