@@ -5,6 +5,7 @@ import json
 import os
 import re
 from pathlib import Path
+from urllib.parse import unquote
 
 from ansible.module_utils.basic import AnsibleModule
 
@@ -20,7 +21,8 @@ options:
   home: {description: The link to the distribution in use., type: path, required: true}
   dist_root: {description: The folder of the distributions., type: path, required: true}
   data_dir: {description: The folder of the metadata., type: path, required: true}
-  disks: {description: The folders for blocks., type: list, elements: str, required: true}
+  disks: {description: A folder on each data disk., type: list, elements: str, required: true}
+  block_dirs: {description: What dfs.datanode.data.dir is to be., type: list, elements: str, required: true}
   exclude_file: {description: The list of workers that are being drained., type: path, required: true}
   retired_file: {description: The list of workers that were removed., type: path, required: true}
   logins_file: {description: The record of the users' logins., type: path, required: true}
@@ -41,6 +43,19 @@ def group_members():
         return grp.getgrnam("hadoop").gr_mem
     except KeyError:
         return []
+
+
+def folders_in(entries):
+    """Hadoop takes a path or a URI, each with an optional storage type such as [SSD]."""
+    return {
+        os.path.normpath(unquote(re.sub(r"^(\[\w+\])?(file:(//)?)?", "", each.strip()))) for each in entries
+    }
+
+
+def present_block_dirs():
+    site = text_of("/etc/hadoop/conf/hdfs-site.xml")
+    found = re.search(r"<name>dfs\.datanode\.data\.dir</name>\s*<value>([^<]+)", site)
+    return folders_in(found[1].split(",")) if found and has_worker_units() else set()
 
 
 def mount_of(folder):
@@ -83,10 +98,11 @@ def distributions(root):
 
 def main():
     paths = ("marker", "home", "dist_root", "data_dir", "exclude_file", "retired_file", "logins_file")
+    lists = ("owned", "disks", "block_dirs")
     module = AnsibleModule(
         argument_spec={
             **{name: {"type": "path", "required": True} for name in paths},
-            **{name: {"type": "list", "elements": "str", "required": True} for name in ("owned", "disks")},
+            **{name: {"type": "list", "elements": "str", "required": True} for name in lists},
             "roster": {"type": "path"},
         },
         supports_check_mode=True,
@@ -94,7 +110,9 @@ def main():
     params, data_dir = module.params, module.params["data_dir"]
     marker = json.loads(text_of(params["marker"]) or "{}")
     earlier = marker.get("mounts", {marker["data_dir"]: "/"} if marker else {})
-    with_blocks = [disk for disk in {*earlier, *params["disks"]} if has_state(f"{disk}/hdfs/data")]
+    wanted = folders_in(params["block_dirs"])
+    in_use = set(filter(has_state, present_block_dirs()))
+    others = {*wanted, f"{data_dir}/hdfs/checkpoint", *(f"{disk}/hdfs/data" for disk in earlier)}
     roster = json.loads(text_of(params["roster"]) or "{}") if params["roster"] else {"members": []}
     facts = {
         "marker": marker,
@@ -107,8 +125,8 @@ def main():
         "distribution_folders": [path.name for path in Path(params["dist_root"]).glob("*/") if path.is_dir()],
         "sha256": text_of(f"{params['home']}/.complete").strip(),
         "has_namenode_state": has_state(f"{marker.get('data_dir', data_dir)}/hdfs/name"),
-        "has_other_state": bool(with_blocks) or has_state(f"{data_dir}/hdfs/checkpoint"),
-        "disks_with_blocks": sorted(with_blocks),
+        "has_other_state": bool(in_use) or any(map(has_state, others)),
+        "dropped_block_dirs": sorted(in_use - wanted),
         "mounts": {folder: mount_of(folder) for folder in (data_dir, *params["disks"])},
         "unmounted": {
             folder: mount

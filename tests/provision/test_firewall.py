@@ -56,6 +56,12 @@ def listener(host, account, port):
         host.ssh(f"sudo systemctl stop {unit}")
 
 
+def test_each_node_lists_the_members_and_no_one_else(lab, node):
+    for host in lab.nodes:
+        listed = json.loads(node(host.name).check_output("sudo nft --json list set inet hadoop members"))
+        assert set(listed["nftables"][-1]["set"]["elem"]) == {each.address for each in lab.nodes}
+
+
 def test_only_members_reach_hadoop(lab, stranger):
     assert_closed_to(stranger, lab)
 

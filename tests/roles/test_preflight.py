@@ -66,3 +66,16 @@ def test_a_dropped_worker_and_a_dropped_disk_are_refused(lab, cluster, mrctl, tm
     assert done.returncode == 2, done.stderr
     assert f"mrctl cluster remove-node {dropped}" in done.stderr
     assert f"{kept}: /var/lib/hadoop holds HDFS blocks, and is not in hadoop_data_disks" in done.stderr
+
+
+def test_a_property_cannot_drop_the_data_either(lab, cluster, mrctl, tmp_path):
+    moved = {"dfs.datanode.data.dir": "[SSD]file:///srv/blocks", "dfs.namenode.name.dir": "/srv/name"}
+    kept = {"dfs.datanode.data.dir": "/srv/blocks, [DISK]file:///var/lib/hadoop/hdfs/data/"}
+    own = {"worker2": {"hadoop_hdfs_site": kept}}
+    inventory = write_inventory(
+        lab, tmp_path / "hosts.json", groups_of(lab), {"hadoop_hdfs_site": moved}, own
+    )
+    told = mrctl("cluster", "up", "-i", inventory, "--check").stderr
+    assert "master: dfs.namenode.name.dir leaves out /var/lib/hadoop/hdfs/name" in told
+    assert "worker1: /var/lib/hadoop holds HDFS blocks, and is not in dfs.datanode.data.dir" in told
+    assert "worker2" not in told

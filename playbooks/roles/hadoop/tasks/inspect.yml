@@ -9,6 +9,7 @@
     dist_root: "{{ _hadoop_dist_root }}"
     data_dir: "{{ _hadoop_data_dir }}"
     disks: "{{ _hadoop_disks }}"
+    block_dirs: "{{ hadoop_hdfs_site['dfs.datanode.data.dir'] | default(_hadoop_block_dirs) | hadoop_as_list }}"
     exclude_file: "{{ _hadoop_exclude_file }}"
     retired_file: "{{ _hadoop_retired_file }}"
     logins_file: "{{ _hadoop_logins_file }}"
