@@ -108,7 +108,8 @@ def test_from_a_check_through_interruptions_to_a_job(own_cluster, lab, mrctl, tm
         variables.write_text(variables.read_text() + "hadoop_core_site: {io.file.buffer.size: 12345}\n")
         stored = (mrctl.home / "clusters/up-head.json").read_bytes()
         preview = passed(mrctl("cluster", "up", "--check", env=offline)).stdout.decode()
-        assert [line.split()[0] for line in preview.splitlines() if "12345" in line] == ["+"], preview
+        assert "+    <value>12345</value>" in preview
+        assert "restart hadoop-namenode" in preview
         assert "hdfs-site.xml" not in preview
         assert "12345" not in head.ssh("cat /etc/hadoop/conf/core-site.xml").stdout
         assert (mrctl.home / "clusters/up-head.json").read_bytes() == stored
