@@ -18,6 +18,9 @@ def test_an_install_carries_and_finds_its_files(source, install, request, mrctl,
     advice = installed("cluster", "up").stderr
     example = Path(advice.partition("as in ")[2].partition(", and pass")[0])
     assert example.is_file()
+    assert all(
+        (example.parents[1] / "vagrant" / name).is_file() for name in ("Vagrantfile", "docker/Dockerfile")
+    )
     assert example.is_relative_to(command.parents[1])
 
     (tmp_path / "hosts.ini").write_text("[workers]\na\n")

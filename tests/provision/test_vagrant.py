@@ -11,6 +11,7 @@ import pytest
 
 from mrctl_cluster import distribution, registry
 from tests.lab import docker
+from tests.lab.vagrant import VagrantLab
 from tests.provision.support import CHECKOUT, COUNTS, WORD_COUNT, WORDS, passed
 
 
@@ -45,10 +46,12 @@ def test_mrctl_makes_grows_and_removes_the_machines(own_cluster, engine, mrctl, 
 
 
 @pytest.mark.long
-def test_plain_vagrant_gives_a_cluster_that_the_tests_run_on(own_cluster, engine, tmp_path):
+def test_plain_vagrant_gives_a_cluster_that_the_tests_run_on(own_cluster, engine, tmp_path, monkeypatch):
     folder = tmp_path / "my vagrant"
     shutil.copytree(CHECKOUT / "vagrant/docker", folder / "docker")
     shutil.copy(CHECKOUT / "vagrant/Vagrantfile", folder)
+
+    monkeypatch.setenv("MRCTL_HOME", str(VagrantLab(folder).mrctl_home))  # so the tests find it built
 
     def run(*argv, cwd=folder):
         path = f"PATH={os.path.dirname(sys.executable)}:$PATH"

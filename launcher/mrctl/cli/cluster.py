@@ -1,14 +1,15 @@
 """`mrctl cluster`, with `status` and `destroy`."""
 
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import typer
 
 from mrctl.cli import clusters, up
-from mrctl.cli.options import AcceptKeysFlag, ClusterOption, JsonFlag, YesFlag
+from mrctl.cli.options import AcceptKeysFlag, ClusterOption, JsonFlag, YesFlag, with_options_of
 from mrctl.cli.output import say, show_json, show_table
-from mrctl.cli.provisioning import AskSudoFlag, VerboseFlag, ansible_for
+from mrctl.cli.provisioning import Access
 from mrctl.units import plural, show_size
 from mrctl_cluster.errors import MrctlError, UsageError
 
@@ -51,30 +52,24 @@ def status(
 
 
 @app.command(epilog="Example: mrctl cluster destroy --cluster lab")
-def destroy(
-    cluster: ClusterOption = None,
-    yes: YesFlag = False,
-    ask_sudo: AskSudoFlag = False,
-    verbose: VerboseFlag = False,
-    accept_new_host_keys: AcceptKeysFlag = False,
-    as_json: JsonFlag = False,
-) -> None:
+@with_options_of(Access)
+def destroy(options: Callable[[], Access], yes: YesFlag = False, as_json: JsonFlag = False) -> None:
     """Remove Hadoop from the hosts, or Vagrant's machines, with all data. Asks for the cluster's name."""
     from mrctl_cluster import lifecycle, lock, registry, sources, vagrant
 
+    access = options()
+    cluster = access.cluster
     # Vagrant's machines are there before the record is.
     unfinished = cluster is not None and not registry.find(cluster) and vagrant.machines(cluster)
     record = None if unfinished else registry.load(cluster)
     name = record.name if record else str(cluster)
     if record and record.source != "vagrant":
-        sources.inventory_of(record)
+        hosts = sources.recorded(record)
         if not yes:
             _confirm_destruction(
                 name, f"gateway: {record.gateway.host}\n  workers: {', '.join(record.workers)}"
             )
-        ansible = ansible_for(
-            record, verbose=verbose, ask_sudo=ask_sudo, accept_new_host_keys=accept_new_host_keys
-        )
+        ansible = access.ansible(hosts)
         with lock.exclusive(record):
             removed = lifecycle.destroy(ansible, record)
         remark = "Java and the languages stay on its hosts."
@@ -82,7 +77,7 @@ def destroy(
         if not yes:
             _confirm_destruction(name, f"machines: {', '.join(vagrant.machines(name))}")
         with lock.on_this_machine(name):
-            removed = vagrant.destroy(name, verbose=verbose)
+            removed = vagrant.destroy(name, verbose=access.verbose)
         remark = "So are its machines."
     if record:
         lifecycle.forget(record)

@@ -5,56 +5,30 @@ import re
 import sys
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from mrctl.cli.options import AcceptKeysFlag, ClusterOption, JsonFlag, YesFlag, with_options_of
+from mrctl.cli.options import JsonFlag, YesFlag, with_options_of
 from mrctl.cli.output import say, show_json
-from mrctl.cli.provisioning import AskSudoFlag, VerboseFlag, ansible_on
+from mrctl.cli.provisioning import Access
 from mrctl.units import plural, show_size
 from mrctl_cluster.errors import MrctlError, UsageError
 
 if TYPE_CHECKING:
     from mrctl_cluster.playbook import Ansible
     from mrctl_cluster.record import Cluster
-    from mrctl_cluster.sources import Hosts
 
 app = typer.Typer()
 _T = TypeVar("_T")
 _CONSENT = re.compile(r"set operations_(\w+)=true")  # how a playbook asks for it
 
 
-@dataclass(frozen=True)
-class _Access:
-    """The options that all these commands have."""
-
-    cluster: ClusterOption = None
-    verbose: VerboseFlag = False
-    ask_sudo: AskSudoFlag = False
-    accept_new_host_keys: AcceptKeysFlag = False
-
-    def driver(self) -> tuple["Cluster", "Ansible"]:
-        from mrctl_cluster import registry, sources
-
-        record = registry.load(self.cluster)
-        return record, self.ansible(sources.recorded(record))
-
-    def ansible(self, hosts: "Hosts") -> "Ansible":
-        return ansible_on(
-            hosts,
-            verbose=self.verbose,
-            ask_sudo=self.ask_sudo,
-            accept_new_host_keys=self.accept_new_host_keys,
-        )
-
-
 @app.command(epilog="Example: mrctl cluster stop --yes")
-@with_options_of(_Access)
+@with_options_of(Access)
 def stop(
-    access: Callable[[], _Access],
+    access: Callable[[], Access],
     yes: YesFlag = False,
 ) -> None:
     """Stop all services. Data is kept. If jobs are running, it asks first."""
@@ -64,9 +38,9 @@ def stop(
 
 
 @app.command(epilog="Example: mrctl cluster start --cluster lab")
-@with_options_of(_Access)
+@with_options_of(Access)
 def start(
-    access: Callable[[], _Access],
+    access: Callable[[], Access],
 ) -> None:
     """Start the services that are not running, and wait until the cluster can be used."""
     record, ansible = access().driver()
@@ -75,9 +49,9 @@ def start(
 
 
 @app.command(epilog="Example: mrctl cluster restart --workers")
-@with_options_of(_Access)
+@with_options_of(Access)
 def restart(
-    access: Callable[[], _Access],
+    access: Callable[[], Access],
     hosts: Annotated[list[str] | None, typer.Option("--host", metavar="HOST", help="Only this one.")] = None,
     workers: Annotated[bool, typer.Option("--workers", help="Only the workers.")] = False,
     batch: Annotated[
@@ -94,9 +68,9 @@ def restart(
 
 
 @app.command(epilog="Example: mrctl cluster add-node node4 ops@192.0.2.15")
-@with_options_of(_Access)
+@with_options_of(Access)
 def add_node(
-    access: Callable[[], _Access],
+    access: Callable[[], Access],
     hosts: Annotated[
         list[str], typer.Argument(metavar="HOST...", help="Each as HOST, USER@HOST or HOST:PORT.")
     ],
@@ -110,9 +84,9 @@ def add_node(
 
 
 @app.command(epilog="Example: mrctl cluster remove-node node4")
-@with_options_of(_Access)
+@with_options_of(Access)
 def remove_node(
-    access: Callable[[], _Access],
+    access: Callable[[], Access],
     hosts: Annotated[list[str], typer.Argument(metavar="HOST...", help="Workers, running or dead.")],
     fewer_copies: Annotated[
         bool, typer.Option("--fewer-copies", help="Go on if files ask for more copies than workers stay.")
@@ -134,9 +108,9 @@ def remove_node(
 
 
 @app.command(epilog="Example: mrctl cluster backup ~/backups/")
-@with_options_of(_Access)
+@with_options_of(Access)
 def backup(
-    access: Callable[[], _Access],
+    access: Callable[[], Access],
     place: Annotated[
         str, typer.Argument(metavar="[PATH]", help="A new file, or a folder for NAME-TIME.tar.gz.")
     ] = ".",
@@ -161,9 +135,9 @@ def backup(
 
 
 @app.command(epilog="Example: mrctl cluster restore lab-20270102T030405Z.tar.gz")
-@with_options_of(_Access)
+@with_options_of(Access)
 def restore(
-    access: Callable[[], _Access],
+    access: Callable[[], Access],
     file: Annotated[Path, typer.Argument(metavar="FILE", help="From `mrctl cluster backup`.")],
     discard_newer: Annotated[
         bool, typer.Option("--discard-newer", help="Give up all that was written after the backup.")

@@ -3,11 +3,13 @@
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from mrctl.cli.options import AcceptKeysFlag, ClusterOption
 from mrctl.cli.output import say
 from mrctl_cluster.errors import UsageError
 
@@ -22,29 +24,34 @@ AskSudoFlag = Annotated[
 ]
 
 
-def ansible_for(
-    cluster: "Cluster", *, verbose: bool, ask_sudo: bool, accept_new_host_keys: bool
-) -> "Ansible":
-    """The driver for a cluster that mrctl built, whichever way its hosts came."""
-    from mrctl_cluster.sources import recorded
+@dataclass(frozen=True)
+class Access:
+    """The options of every command that changes a recorded cluster, for `with_options_of`."""
 
-    return ansible_on(
-        recorded(cluster), verbose=verbose, ask_sudo=ask_sudo, accept_new_host_keys=accept_new_host_keys
-    )
+    cluster: ClusterOption = None
+    verbose: VerboseFlag = False
+    ask_sudo: AskSudoFlag = False
+    accept_new_host_keys: AcceptKeysFlag = False
 
+    def driver(self) -> tuple["Cluster", "Ansible"]:
+        """For a cluster that mrctl built, whichever way its hosts came."""
+        from mrctl_cluster import registry, sources
 
-def ansible_on(hosts: "Hosts", *, verbose: bool, ask_sudo: bool, accept_new_host_keys: bool) -> "Ansible":
-    from mrctl_cluster.playbook import Ansible
+        record = registry.load(self.cluster)
+        return record, self.ansible(sources.recorded(record))
 
-    return Ansible(
-        name=hosts.name,
-        inventory=hosts.inventory,
-        sudo_password=ask_sudo_password() if ask_sudo else None,
-        on_stage=_stage_printer(),
-        on_warning=cache(lambda text: say(f"warning: {text}")),  # once, however many hosts give it
-        verbose=verbose,
-        accept_new_host_keys=accept_new_host_keys,
-    )
+    def ansible(self, hosts: "Hosts") -> "Ansible":
+        from mrctl_cluster.playbook import Ansible
+
+        return Ansible(
+            name=hosts.name,
+            inventory=hosts.inventory,
+            sudo_password=ask_sudo_password() if self.ask_sudo else None,
+            on_stage=_stage_printer(),
+            on_warning=cache(lambda text: say(f"warning: {text}")),  # once, however many hosts give it
+            verbose=self.verbose,
+            accept_new_host_keys=self.accept_new_host_keys,
+        )
 
 
 def ask_sudo_password() -> str:

@@ -10,7 +10,7 @@ import typer
 from mrctl.cli import completion
 from mrctl.cli.options import AcceptKeysFlag, JsonFlag
 from mrctl.cli.output import say, show_json
-from mrctl.cli.provisioning import AskSudoFlag, VerboseFlag, ansible_on
+from mrctl.cli.provisioning import Access, AskSudoFlag, VerboseFlag
 from mrctl.units import plural, show_seconds, show_size
 from mrctl_cluster.errors import UsageError
 
@@ -113,7 +113,7 @@ def up(
         hosts = sources.this_machine(name)
     else:
         hosts = vagrant.hosts(name) if with_vagrant else sources.known(name)
-    ansible = ansible_on(hosts, verbose=verbose, ask_sudo=ask_sudo, accept_new_host_keys=accept_new_host_keys)
+    ansible = Access(name, verbose, ask_sudo, accept_new_host_keys).ansible(hosts)
 
     for note in roster.notes(hosts.name):
         say(note)
