@@ -15,7 +15,7 @@ from mrctl_cluster.record import Cluster, Node, Source, SshTarget
 
 FORMAT = 1
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,62}")
-_GET_ONE = "build one with `mrctl cluster up -i INVENTORY`, or adopt one with `mrctl cluster attach HOST`"
+_GET_ONE = "build one with `mrctl cluster up`, or adopt one with `mrctl cluster attach HOST`"
 
 
 def check_name(name: str) -> None:
