@@ -9,7 +9,7 @@ LAB_PACKAGES := debootstrap iproute2 openssh-client socat systemd-container util
 JOB_PACKAGES := bzip2 gawk gcc libc6-dev locales perl php-cli procps r-base-core ruby zstd
 PACKAGES := $(LAB_PACKAGES) $(JOB_PACKAGES) chromium fonts-dejavu-core
 
-.PHONY: example test test-long lint benchmark packages
+.PHONY: example test test-long test-faults lint benchmark packages
 
 example: .venv/.installed
 	@$(BIN)/mrctl run --local --mapper examples/wordcount/mapper.py --reducer examples/wordcount/reducer.py --input examples/wordcount/text
@@ -21,6 +21,9 @@ test: packages .venv/.installed-dev
 test-long: PACKAGES += docker.io vagrant
 test-long: packages .venv/.installed-dev
 	$(AS_ROOT) env PYTHONDONTWRITEBYTECODE=1 $(BIN)/pytest -m long $(PYTEST_ARGS)
+
+test-faults: packages .venv/.installed-dev
+	$(AS_ROOT) env PYTHONDONTWRITEBYTECODE=1 $(BIN)/pytest tests/faults $(PYTEST_ARGS)
 
 benchmark: PACKAGES += dict-gcide time
 benchmark: packages .venv/.installed-dev
