@@ -68,6 +68,7 @@ def main():
     images = (IMAGE_NAME.fullmatch(path.name) for path in Path(params["checkpoint_dir"]).glob("current/*"))
     module.exit_json(
         changed=False,
+        name_dir=str(name_dir),
         resumed=note.exists() and json.loads(note.read_bytes()) == manifest,
         has_metadata=any(
             path.is_file() and path.relative_to(name_dir).parts[0] not in ("in_use.lock", "draft")

@@ -16,7 +16,7 @@ def nodes_of(cluster: Cluster) -> Sequence[Node]:
     if cluster.nodes:
         return cluster.nodes
     master = cluster.namenode_http.rpartition(":")[0]
-    groups = dict.fromkeys(cluster.workers, ("workers",)) | {master: ("master",)}
+    groups: dict[str, tuple[str, ...]] = dict.fromkeys(cluster.workers, ("workers",))
     groups[master] = ("master", *groups.get(master, ()))
     return [_behind_gateway(cluster, name, found) for name, found in groups.items()]
 

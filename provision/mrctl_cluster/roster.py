@@ -21,7 +21,7 @@ FORMAT = 1
 @dataclass(frozen=True)
 class Roster:
     added: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # each host with its variables
-    removed: Sequence[str] = ()
+    removed: list[str] = field(default_factory=list)
 
     def adding(self, hosts: Mapping[str, Mapping[str, Any]]) -> Roster:
         added = {

@@ -7,7 +7,7 @@
 - name: Put the metadata back
   when: _operations_is_master and not operations_survey.resumed
   vars:
-    _copy: "{{ _hadoop_name_dir | dirname }}/backup.tar.gz"
+    _copy: "{{ operations_survey.name_dir | dirname }}/backup.tar.gz"
     _surveys: "{{ ansible_play_hosts | map('extract', hostvars, 'operations_survey') }}"
   block:
     - name: Send the backup
@@ -19,7 +19,7 @@
     - name: Unpack it
       namenode_restore:
         backup: "{{ _copy }}"
-        name_dir: "{{ _hadoop_name_dir }}"
+        name_dir: "{{ operations_survey.name_dir }}"
         generation_stamp: "{{ _surveys | map(attribute='generation_stamp') | max }}"
         block_id: "{{ _surveys | map(attribute='block_id') | max }}"
 

@@ -1,7 +1,7 @@
 ---
 - name: Mark the restore as finished
   file_set:
-    absent: ["{{ _hadoop_name_dir | dirname }}/backup.tar.gz", "{{ _hadoop_name_dir }}/current/restoring.json"]
+    absent: ["{{ operations_survey.name_dir | dirname }}/backup.tar.gz", "{{ operations_survey.name_dir }}/current/restoring.json"]
 
 - name: Report the restore
   ansible.builtin.set_stats:
