@@ -3,6 +3,7 @@
   hadoop_units:
     start: [namenode, resourcemanager]
     wait: [namenode]
+  any_errors_fatal: true  # the workers would wait for it in vain
   when: _operations_is_master
 
 - name: Wait for the workers to start and join
