@@ -15,7 +15,8 @@ def cluster_for(opts: Options) -> str | None:
     text = opts.first("hadoop")
     if text is None or text in registry.names():
         return None if text is None else str(text)
-    command = os.path.realpath(os.path.join(os.path.expanduser(text), "bin/hadoop"))
+    folder = os.path.expanduser(text)
+    command = os.path.realpath(f"{folder}/bin/hadoop")
     if not (text and os.path.isfile(command)):
         known = ", ".join(registry.names())
         raise UsageError(
@@ -27,7 +28,7 @@ def cluster_for(opts: Options) -> str | None:
         record = registry.load(name)
         if record.gateway.local and os.path.realpath(record.hadoop_command) == command:
             return name
-    return _attach(command, opts["hadooplib"])
+    return _attach(command, [*opts["hadooplib"], f"{folder}/share/hadoop/tools/lib"])
 
 
 def _attach(command: str, jar_dirs: list[str]) -> str:
