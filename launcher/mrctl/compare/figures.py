@@ -46,7 +46,9 @@ def within_noise(first: Sequence[float], second: Sequence[float]) -> bool:
     if not a + b:
         return False
     freedom = (a + b) ** 2 / (a**2 / (len(first) - 1) + b**2 / (len(second) - 1))
-    return abs(fmean(first) - fmean(second)) < _T[min(max(int(freedom), 1), len(_T)) - 1] * math.sqrt(a + b)
+    row, between = divmod(min(max(freedom, 1), len(_T) - 1) - 1, 1)
+    limit = _T[int(row)] * (1 - between) + _T[int(row) + 1] * between
+    return abs(fmean(first) - fmean(second)) < limit * math.sqrt(a + b)
 
 
 def estimate(
