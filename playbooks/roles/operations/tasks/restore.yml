@@ -30,7 +30,7 @@
 # The blocks of files that were deleted after the backup will never be reported.
 - name: Wait until HDFS takes writes
   hdfs_writable:
-    datanodes: "{{ _operations_datanodes }}"
+    datanodes: "{{ ansible_play_hosts | intersect(groups['workers']) | map('extract', hostvars, ['hadoop_node', 'name']) }}"
     expect_missing: true
     tidy: "{{ _operations_absent | length == 0 }}"  # Hadoop itself deletes files all the time
   register: operations_hdfs

@@ -8,7 +8,6 @@
     aggregate: false
     data:
       backup: "{{ _operations_manifest }}"
-      broken_files: "{{ operations_hdfs.broken }}"
 
 - name: Check that every file is whole
   ansible.builtin.fail:

@@ -7,6 +7,4 @@ _operations_nodes: "{{ operations_nodes.split(',') | map('trim') if operations_n
 _operations_only: "{{ operations_only.split(',') | map('trim') if operations_only is string else operations_only }}"
 _operations_backup: "{{ [lookup('ansible.builtin.env', 'PWD'), operations_backup_file | expanduser] | path_join }}"
 _operations_manifest: "{{ hostvars['localhost'].operations_verified.manifest }}"
-_operations_datanodes: >-
-  {{ groups['operations_up'] | intersect(groups['workers']) | map('extract', hostvars, ['operations_node', 'name']) }}
 _operations_absent: "{{ groups['operations_down'] | default([]) }}"
