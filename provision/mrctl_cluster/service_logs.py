@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import queue
 import shlex
 import subprocess
@@ -35,6 +36,12 @@ show() {
 }
 for service; do if [ "$follow" ]; then show "$service" & else show "$service"; fi; done
 [ -z "$follow" ] || cat >/dev/null
+"""
+_SUDO = 'exec sudo -n "$@"'
+# The password is tried once by itself: after a wrong one, sudo would wait for another.
+_SUDO_WITH_PASSWORD = r"""
+IFS= read -r word; tell() { printf '%s\n' "$word"; }
+tell | sudo -S -p '' true && { tell; cat; } | sudo -S -p '' "$@"
 """
 
 
@@ -98,18 +105,15 @@ def read(chosen: dict[Node, list[str]], request: Request) -> Generator[Line | Fa
 
 
 def _start(node: Node, services: list[str], request: Request, errors: IO[bytes]) -> subprocess.Popen[bytes]:
-    sudo = "sudo -n" if request.sudo_password is None else "sudo -S -p ''"
+    sudo = _SUDO if request.sudo_password is None else _SUDO_WITH_PASSWORD
     command = ["sh", "-c", _SCRIPT, "sh", str(request.lines), "yes" * request.follow, *services]
-    line = f'if [ "$(id -u)" = 0 ]; then set --; else set -- {sudo}; fi; exec "$@" {shlex.join(command)}'
+    line = shlex.join(["sh", "-c", f'[ "$(id -u)" != 0 ] || exec "$@"; {sudo}', "sh", *command])
     argv = node_shell.argv(node.ssh, line, [*request.ssh_options, *node_shell.UNATTENDED])
-    process = subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, bufsize=-1)
+    process = subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors)
     assert process.stdin
-    if request.sudo_password is not None:
-        with suppress(BrokenPipeError):
-            process.stdin.write(
-                f"{request.sudo_password}\n".encode() * 3
-            )  # sudo asks again after a wrong one
-            process.stdin.flush()
+    with suppress(BrokenPipeError):
+        process.stdin.write(os.fsencode(f"{request.sudo_password or ''}\n"))
+        (process.stdin.flush if request.follow else process.stdin.close)()
     return process
 
 

@@ -65,3 +65,20 @@ def test_ssh(cluster, operator, logins_known):
     assert operator("ssh", "worker2", "--", "hostname; exit 7", status=7).stdout == b"worker2\n"
     assert operator("ssh", "worker1", "--", "printf", "%s|", "a b", "$HOME", "--").stdout == b"a b|$HOME|--|"
     assert operator.mrctl("cluster", "ssh", "worker1", input=b"hostname\n").stdout.endswith(b"worker1\n")
+
+
+def test_logs_with_a_sudo_password(lab, cluster, on_cluster):
+    with lab.extra_host("asks") as host:
+        host.ssh(
+            "sudo sh",
+            input="mkdir -p /var/log/hadoop/hdfs; echo line > /var/log/hadoop/hdfs/datanode.log\n"
+            "echo 'ops:a $b' | chpasswd; echo 'ops ALL=(ALL) ALL' > /etc/sudoers.d/lab\n",
+        )
+        node = replace(cluster.nodes[-1], name="asks", ssh=replace(cluster.gateway, host="asks"))
+        registry.save(replace(cluster, nodes=(node,)))
+        right = on_cluster("cluster", "logs", "datanode", "-K", input=b"a $b\n")
+        wrong = on_cluster("cluster", "logs", "datanode", "-K", "--follow", input=b"a\n")
+        without = on_cluster("cluster", "logs", "datanode")
+    assert right.stdout == b"line\n", right.stderr
+    assert (wrong.returncode, "1 incorrect password attempt" in wrong.stderr) == (1, True), wrong.stderr
+    assert (without.returncode, "pass -K" in without.stderr) == (1, True)
