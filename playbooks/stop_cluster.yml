@@ -3,7 +3,7 @@
 - name: Find the hosts that answer
   ansible.builtin.import_playbook: reach.yml
 
-- name: Look for running jobs
+- name: Check for running jobs
   hosts: master
   gather_facts: false
   become: true

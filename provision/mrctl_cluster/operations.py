@@ -52,6 +52,8 @@ def remove_nodes(
         outcome = ansible.run("drain.yml", _variables(cluster, {**options, "nodes": names}))
         if retired := outcome.report.get("retired"):
             roster.save(cluster.name, before.removing(retired))
+        if outcome.error and any(failure.task.startswith("Check which") for failure in outcome.failures):
+            raise UsageError(outcome.error.what, next_step=outcome.error.next_step)
         drained = outcome.or_raise().report["drained"]
         cluster = _resize(ansible, cluster, "resize.yml", {"hadoop_retire": retired})
     return Removal(outcome.report["retired"], drained, cluster)

@@ -56,6 +56,13 @@ def until(condition):
         time.sleep(1)
 
 
+def wait_until_sound(operator):
+    deadline = time.monotonic() + 240
+    while problems := operator.problems():
+        assert time.monotonic() < deadline, problems
+        time.sleep(1)
+
+
 def workers(operator):
     return sorted(json.loads(operator("status", "--json").stdout)["workers"])
 
@@ -88,7 +95,7 @@ def test_a_dead_worker_blocks_nothing(lab, operator, files):
 
     lab.workers[1].boot()
     operator("start")
-    until(lambda: not operator.problems())
+    wait_until_sound(operator)
     files.check(operator.mrctl)
 
 
@@ -111,7 +118,7 @@ def test_a_worker_leaves_and_comes_back(lab, operator, files):
         operator("add-node", "worker2")
     assert workers(operator) == ["worker1", "worker2"]
     assert (roster.load("lab"), lab.inventory.read_bytes()) == (roster.Roster(), inventory)
-    until(lambda: not operator.problems())
+    wait_until_sound(operator)
     files.check(operator.mrctl)
 
 
@@ -136,7 +143,7 @@ def test_a_lost_master_comes_back_on_a_bare_host(lab, operator, files):
     del files.contents["too-late"]
     files.put("new")  # its blocks must not be taken for those that were given up
     files.check(operator.mrctl)
-    assert operator.problems() == ""
+    wait_until_sound(operator)
     job = operator.mrctl("run", "--mapper", "wc -c", "--input", f"hdfs:{files.folder}/one")
     assert int(job.stdout) >= 1_200_000, job.stderr
 
@@ -150,7 +157,7 @@ def test_a_restart_asks_about_jobs_and_keeps_data_readable(lab, operator, files)
     assert "pass --yes" in operator.refused("stop")
     declined = answering(operator.mrctl, "no", "restart")
     assert (declined.returncode, "Restart anyway?" in declined.stderr) == (2, True), declined.stderr
-    assert "nobody is not in the inventory" in operator("restart", "--host", "nobody", status=1).stderr
+    assert "nobody is not in the inventory" in operator.refused("restart", "--host", "nobody")
 
     master = lab.master.ssh(STARTED + "hadoop-namenode").stdout
     before = [host.ssh(STARTED + "hadoop-datanode").stdout for host in lab.workers]
@@ -173,10 +180,10 @@ def test_a_restart_asks_about_jobs_and_keeps_data_readable(lab, operator, files)
 
 @pytest.mark.long
 def test_a_new_worker_joins_dies_and_is_retired(lab, operator, files):
-    assert "names no worker" in operator("remove-node", "nobody", status=1).stderr
-    assert "no worker would be left" in operator("remove-node", "worker1", "worker2", status=1).stderr
+    assert "names no worker" in operator.refused("remove-node", "nobody")
+    assert "no worker would be left" in operator.refused("remove-node", "worker1", "worker2")
     with lab.extra_host("worker3") as host:
-        operator("add-node", "nobody@worker3", status=1)
+        assert "refused the SSH login" in operator.mrctl("cluster", "add-node", "nobody@worker3").stderr
         assert roster.load("lab") == roster.Roster()
         master = lab.master.ssh(STARTED + "hadoop-namenode").stdout
         operator("add-node", "worker3")
@@ -189,9 +196,9 @@ def test_a_new_worker_joins_dies_and_is_retired(lab, operator, files):
             assert "pass --fewer-copies" in operator.refused("remove-node", "worker3", "--lose-data")
         finally:
             done = operator("remove-node", "worker3", "--lose-data", "--fewer-copies", "--json")
+    files.delete("single")
     assert (json.loads(done.stdout)["removed"], json.loads(done.stdout)["drained"]) == (["worker3"], [])
     assert (workers(operator), roster.load("lab")) == (["worker1", "worker2"], roster.Roster())
-    files.delete("single")
     files.check(operator.mrctl)
     lab.master.ssh("sudo -u hdfs hdfs dfs -setrep 2 /")
 

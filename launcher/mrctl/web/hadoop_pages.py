@@ -22,7 +22,7 @@ from mrctl.web.guard import Guard
 from mrctl.web.server import Server
 from mrctl_cluster.errors import MrctlError
 from mrctl_cluster.record import Cluster
-from mrctl_cluster.rest import CHUNK_BYTES, STALL_TIMEOUT_S, Socket
+from mrctl_cluster.rest import CHUNK_BYTES, CSRF_HEADERS, STALL_TIMEOUT_S, Socket
 
 _POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data:; frame-ancestors 'none'"
 # Some of Hadoop's addresses act on a mere GET (/fsck, /logLevel), so only those known to be harmless pass.
@@ -119,7 +119,9 @@ class HadoopPages:
         connection.sock = sock = self._opener(host, int(port))
         try:
             sock.settimeout(STALL_TIMEOUT_S)
-            connection.request("GET", target, headers={"Accept": request.headers.get("Accept", "*/*")})
+            connection.request(
+                "GET", target, headers={"Accept": request.headers.get("Accept", "*/*"), **CSRF_HEADERS}
+            )
             reply = http.client.HTTPResponse(sock)  # type: ignore[arg-type]
             reply.begin()
         except BaseException:
