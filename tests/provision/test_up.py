@@ -63,7 +63,7 @@ def test_all_problems_are_told_at_once(lab, mrctl, tmp_path):
 
 
 def test_from_a_check_through_interruptions_to_a_job(own_cluster, lab, mrctl, tmp_path):
-    """From a bundle. The gateway is a host of its own, and the master is behind a jump host."""
+    """On Debian 12, from a bundle. The gateway is a host of its own, and the master is behind a jump host."""
     config = tmp_path / "ssh_config"
     config.write_text(
         f"UserKnownHostsFile {tmp_path}/known_hosts\nStrictHostKeyChecking ask\n"
@@ -79,7 +79,8 @@ def test_from_a_check_through_interruptions_to_a_job(own_cluster, lab, mrctl, tm
 
     with ExitStack() as stack:
         head, door, _ = (
-            stack.enter_context(lab.extra_host(name)) for name in ("up-head", "up-door", "up-jump")
+            stack.enter_context(lab.extra_host(name, "bookworm"))
+            for name in ("up-head", "up-door", "up-jump")
         )
         bare = head.ssh(FILES).stdout
         preview = passed(mrctl(*up, "--check", "--accept-new-host-keys", env=offline))
