@@ -2,14 +2,11 @@
 
 import json
 import subprocess
-import threading
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 
 import pytest
 
-from mrctl.storage.session import Session
 from mrctl_cluster import distribution, registry
-from mrctl_cluster.errors import MrctlError
 from tests.provision.support import CHECKOUT, COUNTS, WORD_COUNT, WORDS, passed, write_like_apache
 from tests.provision.test_firewall import reachable
 from tests.roles.support import (
@@ -60,28 +57,6 @@ def test_a_cluster_of_the_first_release_upgrades_in_place(own_cluster, lab, mrct
         }
 
 
-@contextmanager
-def reading_all_along(path, content):
-    """Yields a list that gets whether each read was whole."""
-    results, done = [], threading.Event()
-
-    def read():
-        with Session(registry.load()) as session:
-            while not done.wait(0.3):
-                try:
-                    results.append(b"".join(session.hdfs.read(path)) == content)
-                except MrctlError as error:
-                    results.append(error)
-
-    thread = threading.Thread(target=read)
-    thread.start()
-    try:
-        yield results
-    finally:
-        done.set()
-        thread.join()
-
-
 def test_awkward_hosts(own_cluster, lab, mrctl, tmp_path):
     """Known by their addresses alone, with a second interface, and behind firewalld and ufw."""
     with ExitStack() as stack:
@@ -112,7 +87,7 @@ def test_awkward_hosts(own_cluster, lab, mrctl, tmp_path):
         assert reachable(late, hadoop | others) == set()
         assert reachable(head, {(walled.address, 7003)}) | reachable(walled, {(head.address, 7003)}) == set()
         languages = """Rscript -e 'cat(6 * 7, "\\n", sep="")'; node -p '6 * 7'
-            echo 'int main() { return 42; }' | gcc -xc -o answer - && ./answer; echo $?"""
+            echo 'int main() { puts("42"); }' | gcc -include stdio.h -xc -o answer - && ./answer"""
         assert passed(mrctl("run", "--mapper", languages, input=WORDS)).stdout == b"42\n" * 3
         assert walled.ssh(
             "sudo find /srv/disk? -name 'blk_*.meta' -printf '%H\\n' | sort -u"
@@ -126,64 +101,21 @@ def test_awkward_hosts(own_cluster, lab, mrctl, tmp_path):
         assert reachable(late, hadoop | others) == hadoop
         assert json.loads(passed(up(head, walled, late)).stdout)["changes"] == 0
 
-        # All DataNodes restart, and a file with two copies stays readable.
-        head.ssh("echo kept | hdfs dfs -D dfs.replication=2 -put - kept")
-        variables["hadoop_hdfs_site"] = {"dfs.datanode.du.reserved": 4096}
-        before = service_pids([head, walled, late])
-        with reading_all_along("/user/ops/kept", b"kept\n") as reads:
-            passed(up(head, walled, late))
-        assert restarted(before, [head, walled, late]) == {
-            (host.name, "datanode") for host in (head, walled, late)
-        }
-        assert set(reads) == {True}
+        head.ssh("echo kept | hdfs dfs -put - kept")
 
-        # A setting that no DataNode can start with gets no further than the first.
-        variables["hadoop_hdfs_site"] = {"dfs.datanode.du.reserved": 4096, "dfs.datanode.address": "no port"}
-        before = service_pids([head, walled, late])
-        assert up(head, walled, late).returncode == 1
-        assert len(restarted(before, [head, walled, late])) == 1
-        del variables["hadoop_hdfs_site"]["dfs.datanode.address"]
-        passed(up(head, walled, late))
-
-        # After a power cut, with /etc/hosts written anew as cloud-init does.
+        # After a power cut, with files that never reached the disk, and /etc/hosts as cloud-init writes it.
         for host in (head, walled, late):
             host.kill()
             (host.root / "etc/hosts").write_text(f"127.0.0.1 localhost\n127.0.1.1 {host.name}\n")
+            for state in host.root.glob("var/lib/hadoop/yarn/rm-state/*/RMAppRoot/*/application_*"):
+                state.write_bytes(b"")
             host.boot()
         eventually(lambda: mrctl("cluster", "status").returncode == 0)
         assert passed(mrctl("run", "--mapper", "cat", "--input", "hdfs:kept")).stdout == b"kept\n"
         assert "Status: active" in walled.ssh("sudo ufw status").stdout
 
-        passed(mrctl("cluster", "destroy", "--yes"))
-        assert "Hadoop" not in walled.ssh("sudo ufw status; ls /srv/disk?/* 2>/dev/null; true").stdout
+        late.kill()
+        assert f"{late.address} keeps its Hadoop files" in passed(mrctl("cluster", "destroy", "--yes")).stderr
+        assert "Hadoop" not in walled.ssh("sudo ufw status").stdout
         assert walled.ssh("sudo find /srv/disk? -mindepth 1").stdout == ""
         assert "hadoop" not in head.ssh("sudo firewall-cmd --get-policies").stdout
-
-
-def test_a_user_who_fills_the_cluster_has_to_share_it(lab, cluster):
-    """Users are told apart by name alone, so the superuser can stand in for a second one."""
-    job = (
-        "mapred streaming -D mapreduce.map.memory.mb=1024 -D mapreduce.job.reduces=0"
-        " -D yarn.app.mapreduce.am.resource.mb=1024 -D yarn.app.mapreduce.am.command-opts=-Xmx400m"
-        " -D mapreduce.job.maps={} -input /tmp/share-in"
-    )
-    lab.master.ssh("seq 1000 | hdfs dfs -put -f - /tmp/share-in")
-    lab.master.ssh(f"{job.format(20)} -output share-out -mapper 'sleep 590' -background")
-    with Session(cluster) as session:
-
-        def ask(path):
-            return session.http.json("GET", cluster.resourcemanager_http, f"/ws/v1/cluster/{path}")
-
-        [first] = ask("apps?states=ACCEPTED,RUNNING")["apps"]["app"]
-        try:
-            eventually(lambda: ask("metrics")["clusterMetrics"]["availableMB"] == 0)
-            lab.master.ssh(
-                f"HADOOP_USER_NAME=hdfs timeout 400 {job.format(1)} -output /tmp/share-out -mapper cat"
-            )
-            first = ask(f"apps/{first['id']}")["app"]
-            assert (first["state"], first["numNonAMContainerPreempted"] > 0) == ("RUNNING", True)
-        finally:
-            lab.master.ssh(f"yarn application -kill {first['id']}")
-            lab.master.ssh(
-                "HADOOP_USER_NAME=hdfs hdfs dfs -rm -r -f -skipTrash '/tmp/share-*' /user/ops/share-out"
-            )

@@ -24,6 +24,10 @@ CHANGES = [
     ("worker1:8042", "POST", "/ws/v1/node/yarn/sysfs/ops/none"),
     ("master:19888", "POST", "/ws/v1/history/info"),
 ]
+READS = [
+    ("master:9870", "GET", "/webhdfs/v1/user/ops?op=LISTSTATUS&user.name=ops"),
+    ("worker1:9864", "GET", "/webhdfs/v1/user/ops/a?op=OPEN&user.name=ops&namenoderpcaddress=master:8020"),
+]
 
 
 @pytest.fixture
@@ -51,8 +55,8 @@ def through_a_tunnel(cluster):
     ],
     ids=["from another site", "with all that a rebound page may set"],
 )
-def test_a_browser_changes_nothing(through_a_tunnel, headers):
-    for change in CHANGES:
+def test_a_browser_changes_nothing_and_reads_no_file(through_a_tunnel, headers):
+    for change in CHANGES + READS:
         status, text = through_a_tunnel(*change, headers)
         assert (status, "CSRF" in text) == (400, True), (change, text)
 
@@ -60,9 +64,11 @@ def test_a_browser_changes_nothing(through_a_tunnel, headers):
 def test_clients_pass_and_still_cannot_submit_over_http(through_a_tunnel, lab):
     status, text = through_a_tunnel(*CHANGES[4], CSRF_HEADERS)
     assert status == 403, text
-    put = "echo ok | hdfs dfs -put -f - webhdfs://master:9870/user/ops/stock"
-    stock = f"{put} && hdfs fsck /user/ops/stock && hdfs dfs -rm -skipTrash stock"
-    assert "is HEALTHY" in lab.master.ssh(stock).stdout
+    url = "webhdfs://master:9870/user/ops/stock"
+    stock = f"echo whole | hdfs dfs -put -f - {url} && hdfs dfs -cat {url} && hdfs fsck /user/ops/stock"
+    said = lab.master.ssh(f"{stock} && hdfs dfs -rm -skipTrash {url}").stdout
+    assert said.startswith("whole\n")
+    assert "is HEALTHY" in said
 
 
 def test_a_task_cannot_touch_blocks_or_the_nodes_setup(on_cluster):

@@ -27,6 +27,7 @@ _hadoop_accounts: [hdfs, yarn, mapred]
 _hadoop_data_dir: "{{ hadoop_data_dir | string | normpath }}"
 _hadoop_name_dir: "{{ _hadoop_data_dir }}/hdfs/name"
 _hadoop_checkpoint_dir: "{{ _hadoop_data_dir }}/hdfs/checkpoint"
+_hadoop_rm_state_dir: "{{ _hadoop_data_dir }}/yarn/rm-state"
 _hadoop_disks: >-
   {{ (hadoop_data_disks | hadoop_as_list | map('normpath') | unique(case_sensitive=true) if _hadoop_is_worker else [])
      or [_hadoop_data_dir] }}

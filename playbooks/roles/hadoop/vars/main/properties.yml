@@ -59,6 +59,7 @@ _hadoop_hdfs:
   dfs.webhdfs.rest-csrf.enabled: true
   dfs.webhdfs.rest-csrf.custom-header: "{{ _hadoop_csrf_header }}"
   dfs.webhdfs.rest-csrf.browser-useragents-regex: .*
+  dfs.webhdfs.rest-csrf.methods-to-ignore: NONE  # reads too: a DataNode lets any page see its answers
 
 _hadoop_yarn:
   yarn.resourcemanager.hostname: "{{ hadoop_cluster.master }}"
@@ -69,7 +70,7 @@ _hadoop_yarn:
   # Jobs outlive a restart of the ResourceManager.
   yarn.resourcemanager.recovery.enabled: true
   yarn.resourcemanager.store.class: org.apache.hadoop.yarn.server.resourcemanager.recovery.FileSystemRMStateStore
-  yarn.resourcemanager.fs.state-store.uri: file://{{ _hadoop_data_dir | urlencode }}/yarn/rm-state
+  yarn.resourcemanager.fs.state-store.uri: file://{{ _hadoop_rm_state_dir | urlencode }}
   yarn.resourcemanager.state-store.max-completed-applications: 200
   yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms: 4000
   # Takes containers back from a user who holds more than their share while another waits.
