@@ -1,5 +1,6 @@
 """Slow cases on the lab's cluster: users who compete for it, and workers that restart under a reader."""
 
+import re
 import threading
 from contextlib import contextmanager
 
@@ -41,23 +42,23 @@ def test_a_user_who_fills_the_cluster_has_to_share_it(lab, cluster):
         " -D yarn.app.mapreduce.am.resource.mb=1024 -D yarn.app.mapreduce.am.command-opts=-Xmx400m"
         " -D mapreduce.job.maps={} -input /tmp/share-in"
     )
-    lab.master.ssh("seq 1000 | hdfs dfs -put -f - /tmp/share-in")
-    lab.master.ssh(f"{job.format(20)} -output share-out -mapper 'sleep 590' -background")
+    lab.master.ssh("seq 1000 | hdfs dfs -put -f - /tmp/share-in && hdfs dfs -rm -r -f -skipTrash share-out")
+    said = lab.master.ssh(f"{job.format(20)} -output share-out -mapper 'sleep 590' -background").stderr
+    first = re.search(r"application_\d+_\d+", said)[0]
     with Session(cluster) as session:
 
         def ask(path):
             return session.http.json("GET", cluster.resourcemanager_http, f"/ws/v1/cluster/{path}")
 
-        [first] = ask("apps?states=ACCEPTED,RUNNING")["apps"]["app"]
         try:
             eventually(lambda: ask("metrics")["clusterMetrics"]["availableMB"] == 0)
             lab.master.ssh(
                 f"HADOOP_USER_NAME=hdfs timeout 400 {job.format(1)} -output /tmp/share-out -mapper cat"
             )
-            first = ask(f"apps/{first['id']}")["app"]
-            assert (first["state"], first["numNonAMContainerPreempted"] > 0) == ("RUNNING", True)
+            app = ask(f"apps/{first}")["app"]
+            assert (app["state"], app["numNonAMContainerPreempted"] > 0) == ("RUNNING", True)
         finally:
-            lab.master.ssh(f"yarn application -kill {first['id']}")
+            lab.master.ssh(f"yarn application -kill {first}")
             lab.master.ssh(
                 "HADOOP_USER_NAME=hdfs hdfs dfs -rm -r -f -skipTrash '/tmp/share-*' /user/ops/share-out"
             )

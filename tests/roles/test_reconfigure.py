@@ -1,6 +1,7 @@
 """One `up` that changes many things on the lab's cluster, and the way back. The tests run in order."""
 
 import json
+import signal
 import subprocess
 from dataclasses import replace
 from types import SimpleNamespace
@@ -141,7 +142,9 @@ def test_analysts_are_kept_apart(changed):
         [app] = eventually(running)
         refused = login(changed, "analyst2", f"yarn application -kill {app['id']}")
         scheduler = login(changed, "analyst2", f"{get} {api}/scheduler").stdout
-        job.send_signal(2)
+        job.send_signal(signal.SIGINT)
+        job.communicate()
+        eventually(lambda: not running())
     assert "cannot perform operation MODIFY_APP" in refused.stderr
     assert '"userWeight":3.0' in scheduler
 
