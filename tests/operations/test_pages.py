@@ -16,7 +16,14 @@ def test_hadoops_pages_work_and_change_nothing(browser, on_cluster, files):  # n
         try:
             urls = json.loads(b"".join(iter(process.stdout.readline, b"}\n")) + b"}")
             namenode, manager = (urls[name].partition("/?")[0] for name in ("namenode", "resourcemanager"))
-            ask = context.request.fetch
+            name = urlsplit(namenode).hostname
+
+            def ask(url, method="GET", headers=None):
+                """Only a browser is sure to know that the name means loopback."""
+                cookies = "; ".join(f"{each['name']}={each['value']}" for each in context.cookies(url))
+                headers = {"Host": urlsplit(url).netloc, "Cookie": cookies, **(headers or {})}
+                return context.request.fetch(url.replace(name, "127.0.0.1"), method=method, headers=headers)
+
             assert ask(f"{namenode}/jmx").status == 403  # without the token
             context.set_default_timeout(PATIENCE_MS)
             page, hosts = context.new_page(), set()
@@ -41,7 +48,7 @@ def test_hadoops_pages_work_and_change_nothing(browser, on_cluster, files):  # n
             page.goto(urls["historyserver"])
             page.locator("#jobs a").first.click()
             expect(page.locator("body")).to_contain_text("Job Overview")
-            assert hosts == {"127.0.0.1"}
+            assert hosts == {name}
 
             own = {"Origin": namenode, "Proxy-Hadoop-Client": "x"}
             assert (

@@ -67,5 +67,14 @@ def test_the_token_opens_nothing_under_a_foreign_name(guard):
 
 def test_at_the_root_the_redirect_stays_on_this_host():
     guard = Guard(echo, at_root=True)
-    answer = Client(guard).get(f"/%2Fexample.test/%5Ca?token={guard.token}")
+    answer = Client(guard).get(f"/%2Fexample.test/%5Ca?token={guard.token}", base_url=f"http://{guard.host}")
     assert answer.location == "/example.test/%5Ca"
+
+
+def test_at_the_root_no_cookie_is_set_for_a_name_that_others_can_guess():
+    guard = Guard(echo, at_root=True)
+
+    assert guard.host != Guard(echo, at_root=True).host
+    for name in ("localhost", "127.0.0.1"):
+        answer = Client(guard).get(f"/?token={guard.token}", base_url=f"http://{name}")
+        assert (answer.status_code, guard.host in answer.text) == (403, False)

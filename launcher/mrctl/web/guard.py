@@ -20,15 +20,14 @@ STRICT_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
-_LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")  # any port, since the user may forward it
 
 
 class Guard:
     """The first request brings `?token=`, and trades it for a cookie and an address without it.
 
     A browser sends a cookie to every port of a host. So that no other server on loopback gets this one, it
-    is bound to a random path, under which the application then lives. `at_root` is for an application that
-    cannot be moved.
+    is bound to a random path, under which the application then lives. An application that must stay
+    `at_root` gets a random name for loopback instead.
     """
 
     def __init__(self, app: WSGIApplication, *, policy: str = STRICT_POLICY, at_root: bool = False) -> None:
@@ -37,6 +36,8 @@ class Guard:
         self._pass = secrets.token_urlsafe(24)
         self._cookie = f"mrctl-{secrets.token_hex(4)}"
         self._base = "" if at_root else f"/{secrets.token_hex(6)}"
+        self.host = f"{secrets.token_hex(8)}.localhost" if at_root else "127.0.0.1"
+        self._names = (self.host,) if at_root else (self.host, "localhost")
         self._headers = {
             "Content-Security-Policy": policy,
             "Referrer-Policy": "same-origin",  # under no-referrer, forms would send `Origin: null`
@@ -65,8 +66,8 @@ class Guard:
 
     def _intercept(self, request: Request) -> Response | None:
         host = request.headers.get("Host", "")
-        if not _LOOPBACK.fullmatch(host):
-            return _refusal("This page answers only as 127.0.0.1 or localhost.")
+        if re.sub(r":\d+\Z", "", host) not in self._names:  # any port, since the user may forward it
+            return _refusal("This page answers only under the name that mrctl printed.")
         if _is_foreign(request, f"http://{host}"):
             return _refusal("This page takes no requests from other pages.")
         if request.method == "GET" and _equal(request.args.get("token", ""), self.token):

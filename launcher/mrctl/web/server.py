@@ -24,7 +24,7 @@ class Server:
                 f"cannot listen on port {port}: {(error.strerror or '').partition(' (')[0]}",
                 next_step="choose another --port, or leave it out to get a free one",
             ) from error
-        self.url = f"http://127.0.0.1:{listener.getsockname()[1]}/?token={guard.token}"
+        self.url = f"http://{guard.host}:{listener.getsockname()[1]}/?token={guard.token}"
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a request that waits is no news
         self._server = create_server(
             guard, sockets=[listener], threads=_THREADS, ident="mrctl", max_request_body_size=1 << 20
