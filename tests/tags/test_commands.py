@@ -109,13 +109,21 @@ def test_update_replace_and_tar_files(mrctl, tmp_path):
             member = tarfile.TarInfo(name)
             member.size = len(name)
             tar.addfile(member, io.BytesIO(name.encode()))
+        member = tarfile.TarInfo("e.log")
+        member.type, member.linkname = tarfile.LNKTYPE, "c.tmp"
+        tar.addfile(member)
     write(tmp_path, {"a.log": "new"})
 
     ok(mrctl("data", "push", "t", "--untar", "logs.tgz", "--include", "*.log", "--exclude", "d*"))
     ok(mrctl("data", "push", "t", "a.log", "--update"))
     ok(mrctl("data", "push", "t", "a.log"))
     ok(mrctl("data", "cat", "t", "--output", "back"))
-    assert files_in(tmp_path / "back") == {"b.log": b"../../b.log", "a.log": b"new", "2-a.log": b"new"}
+    assert files_in(tmp_path / "back") == {
+        "b.log": b"../../b.log",
+        "e.log": b"c.tmp",
+        "a.log": b"new",
+        "2-a.log": b"new",
+    }
 
     ok(mrctl("data", "chunk", "t", "tag://t", "--replace", "--include", "b.log"))
     assert ok(mrctl("data", "cat", "t")) == b"../../b.log"

@@ -11,7 +11,7 @@ from mrctl.job.pieces import cut
 from mrctl.job.spec import JobSpec
 from mrctl.task.monitor import Monitor
 from mrctl.task.plan import Piece, Source
-from mrctl.task.records import split_records
+from mrctl.task.records import Cursor, parse_rule, split_records
 from mrctl.task.source import BOM, open_piece
 from tests.task.test_runtime_properties import Dribble, made_of, seeded
 
@@ -106,3 +106,17 @@ def test_lines_per_map_counts_records(bodies, rule_and_end, line_end, count, ste
     assert [text for _, text in found] == [
         b"".join(records[i : i + count]) for i in range(0, len(records), count)
     ]
+
+
+@thorough
+@given(raw_text, st.sampled_from(list(DELIMITERS)), steps)
+def test_a_reader_from_the_top_gets_each_record_by_itself(data, delimiter, step):
+    cursor = Cursor(Dribble(data, step).read(""), parse_rule(f"delimiter:{delimiter}"))
+    found = []
+    while not cursor.at_end:
+        found.append(with_lf(b"".join(cursor.until(cursor.offset + 1))))
+
+    *ended, last = with_lf(data).split(DELIMITERS[delimiter])
+    assert list(filter(None, found)) == [record + DELIMITERS[delimiter] for record in ended] + [last] * bool(
+        last
+    )

@@ -25,7 +25,7 @@ from mrctl.task.faults import TaskError
 from mrctl.task.monitor import Monitor
 from mrctl.task.plan import Source
 from mrctl.task.source import file_bytes
-from mrctl.units import MB, plural
+from mrctl.units import MB
 from mrctl_cluster.errors import UsageError
 
 
@@ -74,7 +74,8 @@ def choose(choice: Choice, engine: Engine, scratch: Scratch) -> tuple[list[Sourc
             next_step="check what you named; in a folder, names that start with _ or . are skipped",
         )
     return sources, [
-        note.replace("--input names", "you name") for note in (*notes, *input_notes(sources, skipped))
+        note.replace("--input names", "--include names" if choice.untar else "you name")
+        for note in (*notes, *input_notes(sources, skipped))
     ]
 
 
@@ -87,23 +88,27 @@ def _members(
     archive: Source, store: Store, choice: Choice, spool: str, skipped: list[str], notes: list[str]
 ) -> Iterator[Source]:
     """All are copied into one file, so no name in the archive ever meets this machine's disk."""
-    links = 0
+    links: list[str] = []
+    copied: dict[str, Source] = {}
     try:
         stream = BufferedReader(_Stream(file_bytes(store, archive, Monitor())))
         with tarfile.open(fileobj=stream, mode="r|*") as tar, open(spool, "wb") as file:
             for member in tar:
                 name = inside_name(member.name)
-                if member.isdir() or not choice.wants(name):
-                    continue
-                if re.search(r"(\A|/)[_.]", name):
-                    skipped += [name] if member.size else []
-                elif content := member.isfile() and tar.extractfile(member):
+                if content := member.isfile() and tar.extractfile(member):  # a later hard link may need it
                     uri, offset = f"{archive.uri}/{name}", file.tell()
                     while chunk := content.read(MB):
                         file.write(chunk)
-                    yield Source(uri, name, spool, member.size, codec_of(name), offset=offset)
+                    copied[name] = Source(uri, name, spool, member.size, codec_of(name), offset=offset)
+                if member.isdir() or not choice.wants(name):
+                    continue
+                source = copied.get(inside_name(member.linkname) if member.islnk() else name)
+                if not (source and (member.isfile() or member.islnk())):
+                    links.append(name)
+                elif re.search(r"(\A|/)[_.]", name) and name not in choice.include:
+                    skipped += [name] if source.size else []
                 else:
-                    links += 1
+                    yield source._replace(uri=f"{archive.uri}/{name}", shown=name, codec=codec_of(name))
     except TaskError as error:
         raise explain(error.failure) from error
     except (tarfile.TarError, EOFError) as error:
@@ -111,7 +116,9 @@ def _members(
             f"{archive.shown} is not a whole tar file: {error}", next_step="check it, or leave out --untar"
         ) from error
     if links:
-        notes.append(f"skipping {plural(links, 'link')} or special files in {archive.shown}")
+        notes.append(
+            f"skipping what is no plain file in {archive.shown} ({len(links):,}), such as {links[0]}"
+        )
 
 
 class _Stream(RawIOBase):

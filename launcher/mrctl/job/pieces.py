@@ -52,10 +52,8 @@ def _later_starts(source: Source, spec: JobSpec, store: Store) -> Iterator[int]:
     whole = spec.no_split or count < 2 or (source.codec and not spec.split_size)
     if source.records == FILE or (whole and not spec.lines_per_map):
         return
-    cursor, least = (
-        Cursor(file_bytes(store, source, Monitor(), 0, None if spec.lines_per_map else 0), rule),
-        0,
-    )
+    chunks = file_bytes(store, source, Monitor(), 0, None if spec.lines_per_map else 0)
+    cursor, least = Cursor(chunks, rule, agreeing=True), 0
     if has_header and (spec.lines_per_map or rule.behind > parse_rule(LINE).behind):
         cursor.skip(1, rule=parse_rule(LINE))
         least = cursor.offset + rule.behind  # what looks like a record's end may begin in the header

@@ -39,8 +39,8 @@ class Rule:
     behind = 1  # how many bytes before a position decide it
     whole_lines = True  # every record but a file's last ends with a line end
 
-    def starts(self, data: bytes, first: int) -> Iterator[int]:
-        """In order. All from `first` on are right, up to `settled`."""
+    def starts(self, data: bytes, first: int, known: int = 0) -> Iterator[int]:
+        """In order. All from `first` on are right, up to `settled`. A record starts at `known`."""
         return iter(())
 
     def settled(self, data: bytes, first: int) -> int:
@@ -54,7 +54,7 @@ class _After(Rule):
         self._pattern = re.compile(pattern)
         self.behind = behind
 
-    def starts(self, data: bytes, first: int) -> Iterator[int]:
+    def starts(self, data: bytes, first: int, known: int = 0) -> Iterator[int]:
         return (found.end() for found in self._pattern.finditer(data, max(first - self.behind, 0)))
 
 
@@ -65,7 +65,7 @@ class _MatchingLine(Rule):
         self.text = f"start:{pattern.pattern}"
         self._pattern = pattern
 
-    def starts(self, data: bytes, first: int) -> Iterator[int]:
+    def starts(self, data: bytes, first: int, known: int = 0) -> Iterator[int]:
         for line in self._LINE.finditer(data, max(first - 1, 0)):
             if self._pattern.match(line[1].decode(errors="surrogateescape")):
                 yield line.start(1)
@@ -84,9 +84,9 @@ class _Delimited(Rule):
         self.behind = 4 * len(delimiter) + 2  # two of them, with CRLF for each LF
         self.whole_lines = not lines[-1]
 
-    def starts(self, data: bytes, first: int) -> Iterator[int]:
+    def starts(self, data: bytes, first: int, known: int = 0) -> Iterator[int]:
         """Where two overlap, as `--` does in `---`, only a reader from the top knows which one counts."""
-        position, last_end = max(first - self.behind, 0), 0
+        position, last_end = max(first - self.behind, known, 0), 0
         while found := self._pattern.search(data, position):
             if found.start() >= last_end:
                 yield found.end()
@@ -136,8 +136,13 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 class Cursor:
     """Hands out a stream in stretches of whole records. `offset` is where it stands in the file."""
 
-    def __init__(self, chunks: Iterable[bytes], rule: Rule, offset: int = 0) -> None:
+    def __init__(
+        self, chunks: Iterable[bytes], rule: Rule, offset: int = 0, *, agreeing: bool = False
+    ) -> None:
+        """The stream starts with a record, unless `agreeing`: then it may start anywhere, and the cursor
+        stops only at the starts that every other reader would find too."""
         self.offset = offset
+        self._agreeing = agreeing
         self._chunks = iter(chunks)
         self._rule = rule
         self._data = b""
@@ -151,11 +156,11 @@ class Cursor:
 
     def until(self, position: int, count: int = 1, rule: Rule | None = None) -> Iterator[bytes]:
         """Up to the `count`th start at or after `position`, or else to the end."""
-        rule = rule or self._rule
+        rule, known = rule or self._rule, 0 if self._agreeing else self.offset
         while True:
             data, first = self._data, max(position, self.offset) - self._base
             settled = len(data) if self._drained else rule.settled(data, first)
-            for start in rule.starts(data, first) if first < settled else ():
+            for start in rule.starts(data, first, known - self._base) if first < settled else ():
                 if start >= settled:
                     break
                 count -= start >= first

@@ -41,7 +41,7 @@ def open_piece(
         verbatim = source.records == FILE and b"\0" in head[: 2 * KB]  # no text, such as an image
         first = len(BOM) if head.startswith(BOM) and not verbatim else 0
         chunks = filter(None, chain([head[first:]], rest))
-    cursor = Cursor(chunks, rule, first)
+    cursor = Cursor(chunks, rule, first, agreeing=True)
     if at_top and skip_header:
         cursor.skip(first + 1, rule=parse_rule(LINE))
     for _ in cursor.until(start) if start else ():
