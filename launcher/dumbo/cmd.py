@@ -48,7 +48,7 @@ def submit(outline: bytes) -> int:
     with tempfile.TemporaryFile() as file:
         file.write(outline)
         file.seek(0)
-        return _call(["submit", str(file.fileno())], None, pass_fds=[file.fileno()])
+        return _call(["_submit", str(file.fileno())], None, pass_fds=[file.fileno()])
 
 
 def start(

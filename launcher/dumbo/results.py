@@ -89,7 +89,7 @@ def load_side_result(name: str, job: str | None = None) -> bytes:
 
     from dumbo.cmd import command
 
-    done = subprocess.run(command("oob", job or "@", name), capture_output=True)
+    done = subprocess.run(command("_oob", job or "@", name), capture_output=True)
     if done.returncode:
         raise _told(done.stderr)
     return done.stdout

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import chain, starmap
+from itertools import chain, islice, starmap
 
 from dumbo.backends.common import MapRedBase
 from dumbo.errors import Error
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     Hook = Callable[[], Any] | None
 
 _GENERATOR, _VARARGS = 0x20, 0x04  # flags of a code object
+_CHECKED_PAIRS = 100
 _BY_NAME = {
     "cat": "identity{}", "IdentityMapper": "identitymapper", "IdentityReducer": "identityreducer",
     "LongSumReducer": "sumreducer",
@@ -64,8 +65,17 @@ class Role:
         return found() if found else None
 
     def pairs(self, batches: Iterable[Batch], *, cleanup: bool = True) -> Iterator[Pair]:
-        """What it yields. For each record and pair, no code of ours runs."""
-        return chain.from_iterable(filter(None, chain.from_iterable(self._calls(batches, cleanup))))
+        """What it yields. After the first pairs, no code of ours runs for each."""
+        pairs = chain.from_iterable(filter(None, chain.from_iterable(self._calls(batches, cleanup))))
+        return chain(map(self._checked, islice(pairs, _CHECKED_PAIRS)), pairs)
+
+    def _checked(self, pair: Any) -> Any:
+        """A string of two letters, or a dict of two keys, would pass for one."""
+        if isinstance(pair, (str, bytes, dict, set)):
+            raise Error(
+                f"the {self.name} must yield pairs, as in `yield key, value`, not {type(pair).__name__}"
+            )
+        return pair
 
     def _calls(self, batches: Iterable[Batch], cleanup: bool) -> Iterator[Iterable[Any]]:
         function, followed = self.function, self._followed(batches)

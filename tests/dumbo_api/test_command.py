@@ -66,6 +66,17 @@ def test_inputs_are_removed_only_after_success(dumbo, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["out", "p.py"]
 
 
+def test_only_what_was_read_is_removed(dumbo, tmp_path):
+    body = f"m = lambda key, line: [(1, open({str(tmp_path / 'in/late')!r}, 'w').write('x'))]"
+    write(
+        tmp_path,
+        {"p.py": program(body, "dumbo.run(m)"), "in/a": "a", "in/_b": "b", "all/_SUCCESS": "", "all/c": "c"},
+    )
+    ok(dumbo("p.py", *PLACES, "-input", "all", "-delinputs", "yes"))
+    assert sorted(path.name for path in (tmp_path / "in").iterdir()) == ["_b", "late"]
+    assert not (tmp_path / "all").exists()
+
+
 def test_variators_starters_and_initializers(dumbo, tmp_path):
     body = """
     def runner(job):

@@ -151,10 +151,12 @@ def test_mistakes_are_named(mrctl, tmp_path, body, call, told):
         (["script.py"], "--mapper script.py"),
         (["script.rb"], "no Python program"),
         (["wordcount.py", "--sort", "-n"], "--sort does not go with"),
+        (["twice.py"], "starts several jobs"),
         (["placed.py"], "sets -output by itself"),
     ],
 )
 def test_wrong_calls(mrctl, tmp_path, args, told):
+    write(tmp_path, {"twice.py": program("m = dumbo.identitymapper", "dumbo.run(m); dumbo.run(m, iter=1)")})
     placed = program("", "dumbo.run(dumbo.identitymapper, output='x')")
     write(
         tmp_path, {"wordcount.py": WORD_COUNT, "script.py": "print(1)", "script.rb": "", "placed.py": placed}

@@ -85,6 +85,18 @@ def test_reducers():
     assert one(lib.statsreducer, one(lib.statscombiner, 0.1, 0.1, 0.1))[2] == 0
 
 
+def test_close_floats_keep_their_deviation():
+    rows = [row for part in ([0.5, 1.5], [2.5]) for _, row in lib.statscombiner(0, [1.7e9 + n for n in part])]
+    assert next(lib.statsreducer(0, rows))[1][2] == pytest.approx(1)
+
+
+def test_a_string_is_neither_a_pair_nor_a_list():
+    with pytest.raises(dumbo.Error, match="must yield pairs"):
+        list(dumbo.itermap([(0, "US DE")], lambda key, line: line.split()))
+    with pytest.raises(dumbo.Error, match="its combiner"):
+        list(lib.nlargestreducer(2)(0, ["ab"]))
+
+
 def test_raw_reducers(tmp_path):
     class Framed:
         def __call__(self, key, values):

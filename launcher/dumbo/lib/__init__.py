@@ -8,6 +8,7 @@ from itertools import chain
 from dumbo.backends.common import JoinKey, MapRedBase
 from dumbo.errors import Error
 from dumbo.ordering import code_of
+from dumbo.reporting import incrcounter
 from dumbo.roles import Role, checked
 from dumbo.util import Options
 
@@ -42,13 +43,19 @@ def sumsreducer(key: Any, values: Iterable[Any]) -> Iterator[Pair]:
     yield key, tuple(sums)
 
 
+def _as_list(value: Any) -> Any:
+    if not isinstance(value, (list, tuple, set)):
+        raise Error(f"this reducer takes lists, not {type(value).__name__}: give the step its combiner too")
+    return value
+
+
 def _best(choice: str, n: int, order: SortKey, *, of_lists: bool) -> Reducer:
     import heapq
 
     choose = getattr(heapq, choice)
 
     def reducer(key: Any, values: Iterable[Any]) -> Iterator[Pair]:
-        yield key, choose(n, chain.from_iterable(values) if of_lists else values, key=order)
+        yield key, choose(n, chain.from_iterable(map(_as_list, values)) if of_lists else values, key=order)
 
     return reducer
 
@@ -71,25 +78,38 @@ def nsmallestreducer(n: int, key: SortKey = None) -> Reducer:
     return _best("nsmallest", n, key, of_lists=True)
 
 
-def _totals(rows: Iterator[Any]) -> tuple[Any, Any, Any, Any, Any]:
-    count, total, squares, least, most = next(rows)
+def _totals(rows: Iterator[Any]) -> tuple[Any, Any, Any, Any, Any, float]:
+    """The five figures, and the sum of squared distances from the mean, which is merged by itself."""
+    row = next(rows)
+    (count, total, squares, least, most), spread = row[:5], _spread(row)
     for row in rows:
+        gap = (row[1] * count - total * row[0]) / (count * row[0])
+        spread += _spread(row) + gap * gap * count * row[0] / (count + row[0])
         count, total, squares = count + row[0], total + row[1], squares + row[2]
         least, most = min(least, row[3]), max(most, row[4])
-    return count, total, squares, least, most
+    return count, total, squares, least, most, spread
+
+
+def _spread(row: Any) -> Any:
+    if len(row) > 5:
+        return row[5]
+    return 0.0 if row[3] == row[4] else max(row[0] * row[2] - row[1] * row[1], 0) / row[0]
 
 
 def statscombiner(key: Any, values: Iterable[Any]) -> Iterator[Pair]:
-    """From numbers to (count, sum, sum of squares, min, max)."""
-    yield key, _totals((1, number, number * number, number, number) for number in values)
+    """From numbers to (count, sum, sum of squares, min, max).
+
+    Where floats lie so close that rounding takes their spread out of those sums, it follows as a sixth item.
+    """
+    row = _totals((1, number, number * number, number, number) for number in values)
+    is_lost = isinstance(row[2], float) and row[3] != row[4] and row[5] < row[2] * 1e-6
+    yield key, row if is_lost else row[:5]
 
 
 def statsreducer(key: Any, values: Iterable[Any]) -> Iterator[Pair]:
     """From those to (count, mean, sample deviation, min, max)."""
-    count, total, squares, least, most = _totals(iter(values))
-    spread = max(count * squares - total * total, 0)  # exact for ints; rounding may take floats below zero
-    deviation = (spread / (count * (count - 1))) ** 0.5 if least != most else 0.0
-    yield key, (count, total / count, deviation, least, most)
+    count, total, _, least, most, spread = _totals(iter(values))
+    yield key, (count, total / count, (spread / (count - 1)) ** 0.5 if least != most else 0.0, least, most)
 
 
 class _Wrapper:
@@ -146,6 +166,8 @@ class MultiMapper(_Wrapper):
             self._chosen = [
                 role.function for part, role in zip(self._patterns, self._roles()) if part in path
             ]
+        if not self._chosen:
+            incrcounter("Dumbo", "Records that match no mapper")
         for function in self._chosen:
             yield from function(JoinKey(inner, key.isprimary) if joining else inner, value) or ()
 

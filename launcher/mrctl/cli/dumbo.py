@@ -73,11 +73,11 @@ def _dispatch(args: list[str], python: str | None) -> int:
         print(HELP, end="", file=sys.stdout if args else sys.stderr)
         return 0 if args else 2
     verb, *rest = args
-    if verb == "submit":  # from a program's launcher
+    if verb == "_submit":  # from a program's launcher
         from mrctl.cli.dumbo_start import submit
 
         return submit(int(rest[0]))
-    if verb == "oob":  # from `dumbo.load_side_result`
+    if verb == "_oob":  # from `dumbo.load_side_result`
         from mrctl.cli.job_reports import oob
 
         oob(job=rest[0], name=rest[1])

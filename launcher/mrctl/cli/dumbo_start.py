@@ -3,7 +3,7 @@
 import os
 import tempfile
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import typer
 
@@ -14,12 +14,21 @@ from mrctl.cli.engines import open_engine
 from mrctl.cli.run import run_spec
 from mrctl.job import program_options as options
 from mrctl.job.engine import Engine
+from mrctl.job.output import SUCCESS
 from mrctl.job.places import parse_place
 from mrctl.job.spec import JobSpec
 from mrctl.storage.local import LocalStore
 from mrctl.storage.paths import is_within
-from mrctl.storage.walk import glob
+from mrctl.storage.store import Entry, Store
+from mrctl.storage.walk import glob, is_hidden, walk
 from mrctl_cluster.errors import UsageError
+
+
+class _Spent(NamedTuple):
+    store: Store
+    prefix: str  # makes a place of a path
+    named: Entry
+    files: list[Entry]
 
 
 def submit(descriptor: int) -> int:
@@ -37,6 +46,10 @@ def submit(descriptor: int) -> int:
             f"-{name} needs this command to stay, and -detach ends it", next_step="keep one of them"
         )
     if "sorttmpdir" in whole:
+        if not os.path.isdir(whole.first("sorttmpdir")):
+            raise UsageError(
+                f"-sorttmpdir {whole.first('sorttmpdir')} is no folder", next_step="check its name"
+            )
         os.environ["TMPDIR"] = os.path.abspath(whole.first("sorttmpdir"))
     cluster = cluster_for(whole)
     with open_engine(cluster, not cluster, False) as engine, tempfile.TemporaryDirectory() as fetched:
@@ -51,10 +64,8 @@ def submit(descriptor: int) -> int:
                 run_spec(job, engine, dry_run="fake" in flags, detach="detach" in flags, as_json=False)
         except typer.Exit as ending:
             return ending.exit_code
-    if spent and "fake" not in flags:
-        from mrctl.cli.dumbo_files import remove
-
-        remove(spent, cluster)
+        if "fake" not in flags:
+            _delete(spent, cluster)
     return 0
 
 
@@ -96,7 +107,7 @@ def _step_by_step(spec: JobSpec) -> list[JobSpec]:
     return jobs
 
 
-def _deletable(spec: JobSpec, engine: Engine) -> list[str]:
+def _deletable(spec: JobSpec, engine: Engine) -> list[_Spent]:
     """The inputs as they are before the job, so that a pattern cannot come to match its output."""
     output = parse_place(spec.output or "-", spec.cwd, engine.hdfs_home)
     paths = []
@@ -111,8 +122,24 @@ def _deletable(spec: JobSpec, engine: Engine) -> list[str]:
                     f"-delinputs would remove the output with {text}",
                     next_step="choose an -output apart from it",
                 )
-            paths.append(f"{'hdfs:' if place.in_hdfs else 'file://'}{entry.path}")
+            store = engine.store if place.in_hdfs else LocalStore()
+            prefix = "hdfs:" if place.in_hdfs else "file://"
+            paths.append(_Spent(store, prefix, entry, list(walk(store, entry, is_hidden))))
     return paths
+
+
+def _delete(spent: list[_Spent], cluster: str | None) -> None:
+    """Only the files that the job read and that are unchanged, and a folder only if it holds no others."""
+    from mrctl.cli.dumbo_files import remove
+
+    for store, prefix, named, files in spent:
+        now = store.stat(named.path)
+        read = set(files)
+        there = list(walk(store, now)) if now else []
+        doomed = [file for file in there if file in read]
+        if now and all(file in read or (file.name == SUCCESS and not file.size) for file in there):
+            doomed = [now]
+        remove([prefix + entry.path for entry in doomed], cluster)
 
 
 def _fetched(uri: str, engine: Engine, folder: str) -> str:

@@ -18,7 +18,7 @@ from dumbo.util import Options
 from mrctl.job import program_options as options
 from mrctl.job.diagnosis import explain
 from mrctl.job.places import local_path, missing_file
-from mrctl.job.program_modules import own_files
+from mrctl.job.program_modules import numbers_its_jobs, own_files
 from mrctl.job.program_runtime import archive, argv_for, command_for, locate, variables
 from mrctl.job.spec import JobSpec
 from mrctl.job.steps import Step
@@ -76,6 +76,11 @@ def _ask_for_outline(spec: JobSpec, path: str) -> Outline:
         raise explain(Failure("exit", "", "program", spec.program, done.returncode, said), in_job=False)
     with open(path, encoding="utf-8") as file:
         outline: Outline = load(file.read())
+    if os.path.isfile(outline["file"]) and numbers_its_jobs(outline["file"]):
+        raise UsageError(
+            f"{spec.program} starts several jobs, with dumbo.run(..., iter=N)",
+            next_step=f"make them steps of one dumbo.Job, or run it with: dumbo start {spec.program}",
+        )
     for step in outline["steps"]:
         opts = Options(step["options"])
         changed = [name for name, values in places.items() if set(opts.pop(name)) - set(values)]

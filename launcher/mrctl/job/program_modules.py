@@ -6,6 +6,7 @@ import ast
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 _SHIPPED_ANYWAY = ("dumbo", "mrctl", "mrctl_cluster")
 
@@ -40,6 +41,18 @@ def own_files(program: str, imported: Iterable[str], roots: list[str]) -> dict[s
                 for root in roots:
                     add(root, names)
     return found
+
+
+def numbers_its_jobs(program: str) -> bool:
+    """Whether it calls `run` with `iter`. Its outline ends at the first call, and so cannot tell."""
+    with open(program, "rb") as file, suppress(SyntaxError, ValueError):
+        return any(
+            (getattr(node.func, "attr", None) or getattr(node.func, "id", None)) == "run"
+            and any(word.arg == "iter" and getattr(word.value, "value", 1) for word in node.keywords)
+            for node in ast.walk(ast.parse(file.read()))
+            if isinstance(node, ast.Call)
+        )
+    return False
 
 
 def _files(folder: str, names: list[str], known: dict[str, str]) -> Iterator[str]:
