@@ -172,6 +172,18 @@ while ($line = fgets(STDIN)) {
         "reads lists/en.txt",
         "--file lists/en.txt",
     ),
+    "a list that a Python program does not miss": Twins(
+        "unshipped",
+        "p.py --input text <<||--file stop.txt>>",
+        {
+            "p.py": "import dumbo, os\n"
+            "stop = open('stop.txt').read().split() if os.path.exists('stop.txt') else []\n"
+            "def mapper(key, line): yield line.split()[0] in stop, line\n"
+            "dumbo.run(mapper)"
+        },
+        "reads stop.txt",
+        "--file stop.txt",
+    ),
     "an absolute path in a shell script": Twins(
         "unshipped",
         "--input text --mapper m.sh <<||--file stop.txt>>",

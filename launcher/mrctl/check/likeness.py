@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -18,7 +19,7 @@ _MAX_SEARCHED = 200
 
 class Likeness(NamedTuple):
     verdict: str
-    only_first: list[bytes]  # sorted; both are empty unless the verdict is DIFFERENT
+    only_first: list[bytes]  # sorted; if the results agree, the lines that do so only nearly
     only_second: list[bytes]
 
 
@@ -29,10 +30,11 @@ def likeness(first: Sequence[bytes], second: Sequence[bytes]) -> Likeness:
     counts.subtract(second)
     left, right = list((+counts).elements()), list((-counts).elements())
     for verdict, unmatched in ((LINE_ORDER, None), (LAST_DIGITS, _by_value), (ITEM_ORDER, _by_items)):
+        nearly = left, right
         if unmatched and left and right:
             left, right = unmatched(left, right)
         if not (left or right):
-            return Likeness(verdict, [], [])
+            return Likeness(verdict, *map(sorted, nearly))
     return Likeness(DIFFERENT, sorted(left), sorted(right))
 
 
@@ -73,16 +75,22 @@ def _close(first: bytes, second: bytes) -> bool:
     mantissas = [text.lower().partition(b"e")[0] for text in (first, second)]
     digits = max(len(text.replace(b".", b"").lstrip(b"-0")) for text in mantissas)
     decimals = max(len(text.partition(b".")[2]) for text in mantissas)
-    # awk passes numbers on with six digits, and C's float holds seven.
-    share = 2e-5 if digits <= 6 else 1e-6
+    share = 2e-5 if digits <= 6 else 1e-11  # awk passes numbers on with six digits
+    cancelled = 1e-9 if a * b <= 0 or max(abs(a), abs(b)) < 1e-12 else 0  # what is left of a sum of 0
     last_place = 1.001 * 10.0**-decimals if decimals >= 2 and b"e" not in (first + second).lower() else 0
-    return abs(a - b) <= max(share * max(abs(a), abs(b)), last_place, 1e-9)
+    return math.isfinite(a - b) and abs(a - b) <= max(share * max(abs(a), abs(b)), last_place, cancelled)
 
 
 def _by_items(first: list[bytes], second: list[bytes]) -> tuple[list[bytes], list[bytes]]:
     """The lines that have no partner with the same key and the same items, such as those of a printed set."""
 
+    widths = {line.count(b"\t") for line in first}
+    is_table = len(first) > 1 and len(widths) == 1 and widths != {0}  # whose columns must keep their places
+
     def items(line: bytes) -> tuple[bytes, ...]:
+        if is_table:
+            key, *rest = line.split(b"\t")
+            return (key, *(b",".join(sorted(_BETWEEN_ITEMS.split(field))) for field in rest))
         key, *rest = line.split(b"\t", 1) if b"\t" in line else _BETWEEN_ITEMS.split(line, 1)
         return (key, *sorted(_BETWEEN_ITEMS.split(b"".join(rest))))
 

@@ -9,7 +9,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 
@@ -19,9 +19,9 @@ from mrctl.check.findings import Finding
 from mrctl.check.rig import Packed, Setup
 from mrctl.check.subject import Subject, scripts_in, words_of
 from mrctl.job.commands import is_system
-from mrctl.job.prepare import prepare
 from mrctl.job.scratch import Scratch
-from mrctl.local.engine import LocalEngine
+from mrctl.job.shipment import Shipment
+from mrctl.job.steps import Step
 from mrctl.storage.paths import is_within
 from mrctl.task.plan import Command
 from mrctl.units import MB
@@ -196,13 +196,20 @@ def _misled(packed: Packed, name: str) -> Packed:
 
 @contextmanager
 def _shipping(subject: Subject, files: Sequence[str]) -> Iterator[Setup]:
-    """The job with these files too, in bundles that are its own."""
-    shipped = [name for step in subject.job.steps for name in step.spec.files]
-    steps = []
-    with ExitStack() as stack:
+    """The job with these files too, in a bundle that is its own."""
+    shipment = Shipment(subject.spec.cwd)
+    for spec, *_ in subject.job.steps:
+        for text in (*spec.files, *files):
+            shipment.add_file(text)
+        for text in spec.archives:
+            shipment.add_archive(text)
+        for role in () if subject.spec.program else ("mapper", "combiner", "reducer"):
+            Step(spec).command(role, shipment)  # ships what it names; a program's files are all in its spec
+    with Scratch() as scratch:
+        layout = shipment.pack(scratch.bundle_dir)
+        steps = []
         for packed in subject.rig.steps:
-            spec = replace(packed.step.spec, files=(*shipped, *files), inputs=(os.devnull,), output=None)
-            scratch = stack.enter_context(Scratch())
-            plan = prepare(spec, LocalEngine(), scratch).steps[0].plan
+            plan = packed.step.plan
+            plan = plan._replace(layout=layout._replace(library_dirs=plan.layout.library_dirs))
             steps.append(replace(packed, step=packed.step._replace(plan=plan), bundle_dir=scratch.bundle_dir))
         yield replace(subject.usual, steps=steps)
