@@ -99,6 +99,7 @@ def test_a_dead_worker_blocks_nothing(lab, operator, files):
     files.check(operator.mrctl)
 
 
+@pytest.mark.long
 def test_a_worker_leaves_and_comes_back(lab, operator, files):
     files.put("both")
     files.put("single", copies=1, via="worker2")
