@@ -203,3 +203,15 @@ def test_a_hadoop_folder_on_this_machine(lab, cluster):
         shutil.rmtree(folder)
     assert done.stdout == "a\t1\nb\t2\n"
     assert (done.stderr.count("is now known as"), "running on cluster hadoop-" in done.stderr) == (1, True)
+
+
+def test_a_variable_of_one_step_is_hidden_like_any_other(sh, tmp_path):
+    (tmp_path / "p.py").write_text(
+        "import dumbo\njob = dumbo.Job()\njob.additer(dumbo.identitymapper)\n"
+        "job.additer(dumbo.identitymapper, opts=[('cmdenv', 'KEY=' + 'secret')])\njob.run()\n"
+    )
+
+    shown = sh("echo a > in; dumbo start p.py -input in -output out && mrctl jobs show --json").stdout
+
+    assert b"KEY=(hidden)" in shown
+    assert b"secret" not in shown

@@ -148,3 +148,10 @@ def test_bottlenecks_are_named_at_the_start(mrctl, tmp_path):
     assert "--split-size" in notes
     assert report(mrctl, *job, "--reducers", "auto")["reducers"] == 32
     assert "--reducers auto" not in mrctl(*job, "--reducers", "4").stderr
+
+
+def test_a_sample_is_named_as_one(mrctl):
+    result = mrctl("run", "--mapper", "wc -l", "--sample", "10KB", input=b"line\n" * 100_000)
+
+    assert 0 < int(ok(result)) < 5000
+    assert "the result is that of a sample" in result.stderr

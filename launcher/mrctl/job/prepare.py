@@ -82,6 +82,8 @@ def prepare(spec: JobSpec, engine: Engine, scratch: Scratch) -> Prepared:
         steps[number] = step._replace(plan=plan)
         if not number:
             notes = [*shipment.notes, *first.notes, *_notes(step.spec, sources, first.skipped)]
+            if spec.sample:
+                notes.append(f"the result is that of a sample of up to {show_size(spec.sample)}")
     return Prepared(spec, tuple(steps), first, sources_of(steps), shipment.names(), place, output, notes)
 
 

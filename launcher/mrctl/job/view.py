@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import deepcopy
 from datetime import datetime
 from typing import Any
 
@@ -9,6 +10,8 @@ from mrctl.job.engine import Engine, Job
 from mrctl.job.events import Finished, Progress, Submitted, TaskEnded, decode
 from mrctl.task.monitor import OWN_GROUP
 from mrctl.units import show_seconds
+
+_HIDDEN = "(hidden)"
 
 
 def timestamp(seconds: float) -> str:
@@ -24,9 +27,6 @@ def job_document(engine: Engine, job: Job, *, with_secrets: bool = False) -> dic
         output = record.output._replace(path=result).shown(engine.store)
     elif record.kind == "streaming":
         output = record.spec["output"]
-    spec = dict(record.spec)
-    if "env" in spec and not with_secrets:
-        spec["env"] = dict.fromkeys(spec["env"], "(hidden)")
     return {
         "id": record.id,
         "name": record.name,
@@ -43,8 +43,20 @@ def job_document(engine: Engine, job: Job, *, with_secrets: bool = False) -> dic
         "error": finished
         and finished.error
         and {k: finished.error[k] for k in ("what", "where", "next_step", "detail")},
-        "spec": spec,
+        "spec": record.spec if with_secrets else _without_secrets(record.spec),
     }
+
+
+def _without_secrets(spec: dict[str, Any]) -> dict[str, Any]:
+    spec = deepcopy(spec)
+    if "env" in spec:
+        spec["env"] = dict.fromkeys(spec["env"], _HIDDEN)
+    for step in (spec.get("outline") or {}).get("steps", ()):
+        step["options"] = [
+            [name, f"{value.partition('=')[0]}={_HIDDEN}" if name == "cmdenv" else value]
+            for name, value in step["options"]
+        ]
+    return spec
 
 
 def event_text(document: dict[str, Any]) -> str:
