@@ -58,6 +58,12 @@ def present_block_dirs():
     return folders_in(found[1].split(",")) if found and has_worker_units() else set()
 
 
+def lies_in(folder, parents):
+    return any(
+        Path(path).is_relative_to(each) for path in (folder, os.path.realpath(folder)) for each in parents
+    )
+
+
 def mount_of(folder):
     path = Path(os.path.realpath(folder))
     return str(next(each for each in (path, *path.parents) if os.path.ismount(each)))
@@ -113,6 +119,10 @@ def main():
     wanted = folders_in(params["block_dirs"])
     in_use = set(filter(has_state, present_block_dirs()))
     others = {*wanted, f"{data_dir}/hdfs/checkpoint", *(f"{disk}/hdfs/data" for disk in earlier)}
+    folders = {data_dir, *params["disks"]}
+    new_disks = [
+        disk for disk in folders - set(map(os.path.normpath, earlier)) if f"{disk}/hdfs/data" not in in_use
+    ]
     roster = json.loads(text_of(params["roster"]) or "{}") if params["roster"] else {"members": []}
     facts = {
         "marker": marker,
@@ -127,6 +137,13 @@ def main():
         "has_namenode_state": has_state(f"{marker.get('data_dir', data_dir)}/hdfs/name"),
         "has_other_state": bool(in_use) or any(map(has_state, others)),
         "dropped_block_dirs": sorted(in_use - wanted),
+        "on_new_disks": [
+            path for path in params["owned"] if os.path.dirname(path) in new_disks and os.path.lexists(path)
+        ],
+        "doomed_folders": sorted(
+            {each for each in folders | wanted if lies_in(each, (params["home"], params["dist_root"]))}
+            | {each for each in new_disks if lies_in(each, ("/tmp", "/run", "/dev/shm"))}
+        ),
         "mounts": {folder: mount_of(folder) for folder in (data_dir, *params["disks"])},
         "unmounted": {
             folder: mount

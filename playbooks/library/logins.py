@@ -45,6 +45,7 @@ def as_user(entry, script, text=""):
         input=text,
         capture_output=True,
         check=True,
+        timeout=30,  # the file may be a pipe, or on a file server that hangs
         encoding="utf-8",
         errors="surrogateescape",
     ).stdout
@@ -87,12 +88,15 @@ class Logins:
         self.set_keys(name, keys)
 
     def close(self, name):
+        if name == os.environ.get("SUDO_USER"):
+            self.module.warn(f"the login {name} stays open, since it runs this play")
+            return
         if self.created[name] and name not in self.expired and self.does(f"close the login {name}"):
             self.run("usermod", "--expiredate=1970-01-02", name)
             self.module.run_command(["pkill", "--signal=KILL", "--uid", name])  # sessions that are still open
         try:
             self.set_keys(name, [])
-        except subprocess.CalledProcessError:
+        except subprocess.SubprocessError:
             if os.path.isdir(account(name).pw_dir) and not self.created[name]:
                 raise
 
@@ -114,16 +118,17 @@ def main():
     keys = {user["name"]: user["keys"] for user in module.params["users"]}
     logins = Logins(module)
     logins.note(keys)
-    for name in logins.created:
+    failed = []
+    for name in sorted(logins.created, key=keys.__contains__):  # closing comes first
         try:
             if name in keys:
                 logins.open(name, keys[name])
             elif account(name):
                 logins.close(name)
-        except subprocess.CalledProcessError as error:
-            module.fail_json(
-                msg=f"{name} cannot read or write their ~/.ssh/authorized_keys", stderr=error.stderr
-            )
+        except subprocess.SubprocessError:
+            failed.append(name)
+    if failed:
+        module.fail_json(msg=f"{', '.join(failed)} cannot read or write their own ~/.ssh/authorized_keys")
     module.exit_json(changed=bool(logins.story), diff={"prepared": "".join(logins.story)})
 
 
