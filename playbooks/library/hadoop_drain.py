@@ -109,6 +109,10 @@ def drain(module):
         return []
     others = set(Path(settings()["dfs.hosts.exclude"]).read_text().split()) - set(params["leaving"])
     set_excluded(module, others | busy | set(going.values()))
+    deadline = time.monotonic() + params["job_wait_s"]
+    while working_nodemanagers(busy) and time.monotonic() < deadline:
+        time.sleep(1)
+    # The blocks are judged last, since the verdict lets their old copies be deleted.
     stuck = wait_for_blocks(params, namenode, going.keys())
     if stuck.count:
         set_excluded(module, others)
@@ -120,9 +124,6 @@ def drain(module):
     # A worker that died meanwhile has dropped out of the lists of copies, without handing its blocks over.
     if problem := refusal(params, namenode, working := working_datanodes(namenode)):
         module.fail_json(msg=problem)
-    deadline = time.monotonic() + params["job_wait_s"]
-    while working_nodemanagers(busy) and time.monotonic() < deadline:
-        time.sleep(1)
     return sorted(going[address] for address in going.keys() & working.keys())
 
 

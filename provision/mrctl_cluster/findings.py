@@ -19,7 +19,7 @@ from mrctl_cluster.record import Cluster
 FULL = 0.9
 SKEW_LIMIT_S = 5
 _CHECKPOINT_LIMIT_S = 86400  # Hadoop's default is one an hour
-_AS_HDFS = "mrctl cluster ssh -- sudo -u hdfs hdfs"
+_AS_HDFS = "mrctl cluster ssh -- sudo -u hdfs /usr/local/bin/hdfs"
 _OFF = re.compile("timed out|No route|refused|unreachable|is down")
 
 

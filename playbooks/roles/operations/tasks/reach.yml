@@ -12,14 +12,16 @@
 - name: Sort the hosts
   vars:
     _failure: "{{ {} | hadoop_first_failure(operations_node) }}"
-    _dead: "{{ not _operations_is_master and (operations_node.timedout is defined or _failure | hadoop_is_silence) }}"
+    _foreign: "{{ _found not in ['', _expected] and _expected != '' }}"
+    # A worker that was reinstalled, or whose disk has broken, is as lost as one that is off.
+    _dead: "{{ not _operations_is_master and (_failure != '' or (_foreign and inventory_hostname in _operations_nodes)) }}"
     _found: "{{ operations_node.cluster_id | default('') }}"
     _expected: "{{ hadoop_cluster_id | default('') or hostvars[_operations_master].operations_node.cluster_id | default('') }}"
     _problem: |-
       {% if _failure and not _dead %}
       {{ _failure }}
       check that the host is on, that `ssh` logs in to it without a question, and that the login may use sudo
-      {% elif _found and _expected and _found != _expected %}
+      {% elif _foreign and not _dead %}
       the host belongs to another cluster
       take it out of the inventory
       {% elif _operations_is_master and not _found and not operations_master_may_be_bare | default(false) %}
@@ -37,7 +39,7 @@
         key: operations_{{ 'down' if _dead else 'up' if _found or _operations_is_master else 'bare' }}
       changed_when: false
 
-- name: Warn of dead workers
-  ansible.builtin.debug:
-    msg: going on without {{ _operations_absent | join(', ') }}, which did not answer
-  when: _operations_is_master and _operations_absent | length > 0
+    - name: Warn of a dead worker
+      ansible.builtin.debug:
+        msg: going on without {{ inventory_hostname }} ({{ _failure or 'it belongs to another cluster' }})
+      when: _dead

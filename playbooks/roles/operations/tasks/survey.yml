@@ -43,4 +43,7 @@
       the workers hold {{ _newer }} block copies ({{ _surveys | map(attribute='newer_bytes') | sum | human_readable }}) that were written after the backup of {{
         _operations_manifest.created }}, and HDFS would delete them
       use a later backup; to give up all that was written since, set operations_discard_newer=true
+      {% elif _operations_absent and not operations_discard_newer | bool %}
+      {{ _operations_absent | join(', ') }} did not answer, and may hold blocks that were written after the backup, which HDFS would delete
+      switch it on; to give up all that was written since, set operations_discard_newer=true
       {% endif %}
