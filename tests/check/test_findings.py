@@ -135,7 +135,7 @@ def test_input_comes_from_hdfs(on_cluster, tmp_path):
     ok(on_cluster("fs", "put", "big.csv", name))
 
     result = on_cluster("check", "--mapper", "sed 1d", "--input", f"hdfs:{name}", "--json")
-    ok(on_cluster("fs", "rm", name, "--yes"))
+    ok(on_cluster("fs", "rm", name))
 
     document = json.loads(result.stdout)
     assert document["findings"][0]["input"][0]["lines"] == ["city,amount"]

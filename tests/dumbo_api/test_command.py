@@ -2,6 +2,8 @@
 
 import shutil
 import signal
+import subprocess
+import sys
 from importlib.util import find_spec
 
 import pytest
@@ -176,16 +178,12 @@ def test_a_hadoop_folder_on_this_machine(lab, cluster):
     """On the master, with no cluster record."""
     room = fresh_name()
     folder = lab.master.root / "var/tmp" / room
-    for name in (
-        "dumbo",
-        "mrctl",
-        "mrctl_cluster",
-        "annotated_doc",
-        "platformdirs",
-        "rich",
-        "shellingham",
-        "typer",
-    ):
+    version = lab.master.ssh("python3 -V").stdout.split()[1]
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--only-binary=:all:", "--no-compile"]
+    subprocess.run(
+        [*pip, "--python-version", version, "--target", folder / "lib", "typer", "platformdirs"], check=True
+    )
+    for name in ("dumbo", "mrctl", "mrctl_cluster"):
         shutil.copytree(find_spec(name).submodule_search_locations[0], folder / "lib" / name)
     write(folder, {"wc.py": WORD_COUNT, "in": "b a b\n"})
     script = f"""

@@ -94,7 +94,7 @@ def test_types_pass_through_splits_reducers_and_a_tag(either, dumbo, tmp_path):
     ok(dumbo("start", "typed.py", "-input", f"file://{tmp_path}/in", "-output", tag, *options))
     ok(either("run", "copy.py", "--input", tag, "--output", "copied"))
 
-    assert report(either, "jobs", "list")[1]["spec"]["program"] == "typed.py"
+    assert report(either, "jobs", "show", "typed.py")["spec"]["program"] == "typed.py"
     check_typed(list(read(tmp_path / "copied")), 4)
     from_tag = read(tag, *where[1:])
     check_typed(sorted(from_tag, key=lambda pair: code_of(pair[0])), 4)
