@@ -17,7 +17,7 @@ Attach = Callable[..., Result]
 
 @pytest.fixture(scope="module")
 def grid(lab: Lab) -> Iterator[Host]:
-    with lab.extra_host("grid") as host:
+    with lab.extra_host("grid", "bookworm") as host:
         stranger.build(host)
         yield host
 
