@@ -136,7 +136,8 @@ def explain_attempt(
     node = attempt.container.node
     if found := re.search(r"subprocess (?:failed|exited) with (?:error )?code (\d+)", attempt.error):
         return _explain_exit(failure._replace(status=int(found[1])), node, shipped)
-    if found := re.search(r'Cannot run program "(.*?)".*?error=(\d+), (.*)', attempt.error):
+    # JDK 17 says `error=2, No such file`, and JDK 21 `error: 2 (No such file)`.
+    if found := re.search(r'Cannot run program "(.*?)".*?error(?:=|: )(\d+),? \(?([^)\n]*)', attempt.error):
         if found[2] != "2":
             return explain(failure._replace(kind="start", text=found[3]), node)
         return explain(
