@@ -239,7 +239,8 @@ def _interpreters(evidence: Evidence) -> Iterator[tuple[str, str]]:
     for name in sorted({name for survey in answers.values() for name in survey.versions}):
         hosts = defaultdict(list)
         for host, survey in answers.items():
-            hosts[survey.versions.get(name, "missing")].append(host)
+            if name in survey.versions or host in evidence.cluster.workers:  # only workers run scripts
+                hosts[survey.versions.get(name, "missing")].append(host)
         with_it = {host for version in hosts.keys() - {"missing"} for host in hosts[version]}
         if len(hosts) > 1 and with_it & set(evidence.cluster.workers):  # a tool of the gateway's is no fault
             found = "; ".join(f"{version} on {', '.join(names)}" for version, names in sorted(hosts.items()))

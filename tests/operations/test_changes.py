@@ -123,6 +123,7 @@ def test_a_worker_leaves_and_comes_back(lab, operator, files):
     files.check(operator.mrctl)
 
 
+@pytest.mark.long
 def test_a_lost_master_comes_back_on_a_bare_host(lab, operator, files):
     files.put("one", "two")
     backup = Path(operator("backup").stdout.decode().strip())

@@ -57,3 +57,5 @@ def test_only_what_tasks_may_use_must_be_everywhere():
         "b": Survey(),
     }
     assert problems(surveys=surveys) == ["node is not the same everywhere: 18.1 on m, a; missing on b"]
+    with_r = Survey(versions={"Rscript": "4.5.0"})
+    assert problems(surveys={"m": Survey(), "a": with_r, "b": with_r}) == []

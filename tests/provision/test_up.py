@@ -62,6 +62,7 @@ def test_all_problems_are_told_at_once(lab, mrctl, tmp_path):
     assert (registry.names(), list(mrctl.home.glob("inventories/*"))) == ([], [])
 
 
+@pytest.mark.long
 def test_from_a_check_through_interruptions_to_a_job(own_cluster, lab, mrctl, tmp_path):
     """On Debian 12, from a bundle. The gateway is a host of its own, and the master is behind a jump host."""
     config = tmp_path / "ssh_config"

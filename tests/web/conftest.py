@@ -12,7 +12,7 @@ PATIENCE_MS = 180_000  # only so that a fault ends the test
 expect.set_options(timeout=PATIENCE_MS)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")  # a second Playwright cannot start while one runs
 def browser():
     with sync_playwright() as playwright:
         program = shutil.which("chromium") or pytest.fail("chromium is not on PATH; `make test` installs it")
