@@ -41,6 +41,7 @@ def answers(address, port):
         return probe.connect_ex((address, port)) == 0
 
 
+@pytest.mark.long
 def test_one_machine_without_ssh(own_cluster, lab, wheel_command):
     """From an archive that is laid out like Apache's, as a user whose sudo wants a password."""
     with lab.extra_host("laptop", "bookworm") as host:
