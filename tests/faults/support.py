@@ -27,9 +27,13 @@ class Counting:
 
 
 def assert_tidy(mrctl, job_id):
-    """The job can be found, has ended, and keeps no work folder."""
-    assert report(mrctl, "jobs", "show", job_id)["state"] != "running"
-    eventually(lambda: job_id not in hdfs_names(mrctl, ".mrctl/work"))
+    """The job can be found and has ended. Looking at it finishes a clean-up that an outage put off."""
+
+    def is_tidy():
+        assert report(mrctl, "jobs", "show", job_id)["state"] != "running"
+        return job_id not in hdfs_names(mrctl, ".mrctl/work")
+
+    eventually(is_tidy)
 
 
 def wait_until_healthy(mrctl):
