@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ _HADOOPS_STATUS = re.compile(
     r"(^| > )(map|reduce|sort|copy|cleanup|NEW|STARTING|ASSIGNED|RUNNING)( > .*|\(.*| task.*)?$"
     r"|^Records R/W=.*"
 )
+_RECOVERY_S = 30
 
 
 class Application(NamedTuple):
@@ -48,6 +50,7 @@ def tag_of(job_id: str) -> str:
 class Yarn:
     def __init__(self, access: Access, http: Http | None = None) -> None:
         self._access = access
+        self._missed: dict[str, float] = {}  # since when each application has been unknown
         self._http = http or Http(timeout_s=20)
 
     def nodes(self) -> list[Json]:
@@ -61,10 +64,16 @@ class Yarn:
 
     def refresh(self, application: Application) -> Application:
         try:
-            return _application(self._ask(f"/apps/{application.id}")["app"])
+            found = _application(self._ask(f"/apps/{application.id}")["app"])
+            self._missed.pop(application.id, None)
+            return found
         except HttpError as error:
             if error.status != 404:
                 raise
+            # A ResourceManager that restarts answers before it has recovered its jobs.
+            missed = self._missed.setdefault(application.id, time.monotonic())
+            if time.monotonic() - missed < _RECOVERY_S:
+                return application
             return application._replace(
                 state="FAILED", diagnostics="The ResourceManager no longer knows the job."
             )
