@@ -48,6 +48,14 @@ class HttpError(MrctlError):
         self.location = location
 
 
+class NotJsonError(HttpError):
+    """A page in place of the answer. YARN's proxy sends one if a job ends just as it is asked about."""
+
+    def __init__(self, address: str, body: str) -> None:
+        super().__init__(200, body[:500])
+        self.what = f"{address} did not answer with JSON"
+
+
 class NoConnectionError(UnreachableError):
     """The peer took no connection, so it has seen nothing of the request."""
 
@@ -95,9 +103,7 @@ class Http:
         try:
             return json.loads(text) if text else None
         except ValueError:
-            raise MrctlError(
-                f"{address} did not answer with JSON", detail=text[:500], next_step=CHECK_CLUSTER
-            ) from None
+            raise NotJsonError(address, text) from None
 
     def text(
         self,
