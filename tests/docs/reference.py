@@ -5,7 +5,8 @@ from pathlib import Path
 
 import typer
 
-from mrctl.cli.main import app
+from mrctl.cli.help import arguments, rows
+from mrctl.cli.main import build_app
 
 PAGE = Path(__file__).parents[2] / "docs/commands.md"
 _HEAD = """# Commands
@@ -27,11 +28,7 @@ def _commands(group, path="mrctl"):
 
 
 def _rows(command):
-    for param in command.params:
-        if param.help and not param.hidden:
-            is_option = param.param_type_name == "option"
-            name = max(param.opts, key=len) if is_option else ""
-            yield " ".join(filter(None, (name, param.metavar))), " ".join(param.help.split())
+    return [(row.term, " ".join(row.meaning.split())) for row in rows(command)]
 
 
 def _table(rows):
@@ -42,20 +39,19 @@ def _table(rows):
 
 
 def render():
-    commands = dict(_commands(typer.main.get_command(app)))
+    commands = dict(_commands(typer.main.get_command(build_app())))
     uses = Counter(row for command in commands.values() for row in _rows(command))
     common = [row for row, count in uses.items() if count > 3 and row[0].startswith("-")]
-    of_run = list(_rows(commands["mrctl run"]))
+    of_run = _rows(commands["mrctl run"])
     blocks = [_HEAD.rstrip(), "## Options that many commands take", _table(common)]
     for path, command in commands.items():
-        rows = list(_rows(command))
-        arguments = [p.metavar or p.name.upper() for p in command.params if p.param_type_name == "argument"]
-        blocks += [f"## `{' '.join([path, *arguments])}`", command.help.strip()]
-        shared = [row for row in rows if row in common or (row in of_run and path != "mrctl run")]
-        if own := [row for row in rows if row not in shared]:
+        listed = _rows(command)
+        blocks += [f"## `{' '.join([path, *arguments(command)])}`", command.help.strip()]
+        shared = [row for row in listed if row in common or (row in of_run and path != "mrctl run")]
+        if own := [row for row in listed if row not in shared]:
             blocks.append(_table(own))
         if shared:
-            blocks.append("Also: " + " ".join(f"`{name.split()[0]}`" for name, _ in shared))
+            blocks.append("Also: " + " ".join(f"`{name.split(', ')[-1].split()[0]}`" for name, _ in shared))
     return "\n\n".join(blocks) + "\n"
 
 

@@ -4,15 +4,18 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from mrctl.cli.job_options import SpecMaker, with_job_options
+from mrctl.cli.help import Commands
+from mrctl.cli.job_options import JobCommand, SpecMaker, with_job_options
 from mrctl.cli.options import AcceptKeysFlag, ClusterOption, JsonFlag, LocalFlag
+from mrctl.cli.output import say, show_json, show_lines
 
 if TYPE_CHECKING:
     from mrctl.check.findings import Exhibit, Finding
 
-EXAMPLE = "Example: mrctl check --mapper m.py --reducer r.py --input logs/"
+app = Commands()
 
 
+@app.add("mrctl check --mapper m.py --reducer r.py --input logs/", cls=JobCommand)
 @with_job_options(without=("jar", "main_class", "profile"))
 def check(
     make_spec: SpecMaker,
@@ -29,7 +32,6 @@ def check(
 
     from mrctl.check.inspection import inspect
     from mrctl.cli.engines import open_engine
-    from mrctl.cli.output import say, show_json
     from mrctl.cli.run import require_input
     from mrctl.cli.watching import screen
 
@@ -54,14 +56,12 @@ def check(
 
 
 def _show(finding: "Finding", gap: str) -> None:
-    from mrctl.cli.output import printable
-
     lines = [f"{gap}{finding.kind}: {finding.what}"]
     for exhibit in finding.input:
         lines += _block(f"input ({exhibit.label})", exhibit)
     for exhibit in finding.results:
         lines += _block(exhibit.label, exhibit)
-    print(printable("\n".join([*lines, f"  cause: {finding.cause}", f"  cure:  {finding.cure}"])))
+    show_lines([*lines, f"  cause: {finding.cause}", f"  cure:  {finding.cure}"])
 
 
 def _block(label: str, exhibit: "Exhibit") -> list[str]:

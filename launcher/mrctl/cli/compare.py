@@ -4,15 +4,17 @@ from typing import Annotated
 
 import typer
 
-from mrctl.cli.job_options import SpecMaker, job_option, with_job_options
+from mrctl.cli.help import Commands
+from mrctl.cli.job_options import JobCommand, SpecMaker, job_option, with_job_options
 from mrctl.cli.options import AcceptKeysFlag, ClusterOption, JsonFlag, LocalFlag
 
-EXAMPLE = "Example: mrctl compare --job awk=m.awk,r.awk --job py=m.py,r.py --input logs/ --sample 20MB"
+app = Commands()
 _EACH_ITS_OWN = ("words", "mapper", "reducer", "combiner", "params", "jar", "main_class")
 _NO_USE = ("output", "overwrite", "compress", "no_trial", "profile")
 _ROUNDS, _CLUSTER_ROUNDS = 5, 3
 
 
+@app.add("mrctl compare --job awk=m.awk,r.awk --job py=m.py,r.py --input logs/ --sample 20MB", cls=JobCommand)
 @with_job_options(without=(*_EACH_ITS_OWN, *_NO_USE))
 def compare(
     make_spec: SpecMaker,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -10,7 +9,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from mrctl.check.likeness import DIFFERENT, IDENTICAL, ITEM_ORDER, LAST_DIGITS, LINE_ORDER
-from mrctl.cli.output import printable, say, show_table
+from mrctl.cli.output import is_watched, printable, say, show, show_lines, show_table
 from mrctl.units import plural, show_seconds, show_size
 
 _BAR_WIDTH = 16
@@ -26,7 +25,7 @@ Document = dict[str, Any]
 @contextmanager
 def passing_note() -> Iterator[Callable[[str], None]]:
     """Says which run is on. It needs no thread, since each local run forks this process."""
-    on_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+    on_terminal = is_watched()
     told = time.monotonic()
 
     def tell(text: str) -> None:
@@ -51,19 +50,19 @@ def show_comparison(document: Document) -> None:
         return
     sample, whole = show_size(document["sample_bytes"]), show_size(document["input_bytes"])
     is_whole = document["sample_bytes"] == document["input_bytes"]
-    print(f"{document['rounds']} runs of each, on {f'all {whole}' if is_whole else f'{sample} of {whole}'}\n")
+    show(f"{document['rounds']} runs of each, on {f'all {whole}' if is_whole else f'{sample} of {whole}'}\n")
     estimated = [job for job in jobs if job["estimate"]]
     rows = [["JOB", "", "WALL (RANGE)", "CPU (RANGE)", "MAP/REDUCE", "MEMORY", "RATIO", f"ALL {whole}"]]
     rows += (_row(job, jobs[-1]["wall"]["median"]) for job in jobs)
     rows += ([job["name"], "failed", *[""] * 6] for job in document["jobs"] if job["error"])
     show_table([row if estimated else row[:-1] for row in rows], right=range(2, 8))
-    print()
+    show()
     for number, job in enumerate(jobs):
         for other in (other for other in jobs[number + 1 :] if other["name"] in job["within_noise_of"]):
-            print(f"{job['name']} and {other['name']}: the difference is within the noise")
+            show(f"{job['name']} and {other['name']}: the difference is within the noise")
     for job in estimated:
         fixed, rate = (show_seconds(job["estimate"][name]) for name in ("fixed_seconds", "seconds_per_gb"))
-        print(f"{job['name']} needs about {fixed} to start, and {rate} for each GB")
+        show(f"{job['name']} needs about {fixed} to start, and {rate} for each GB")
     _show_outputs(jobs)
 
 
@@ -91,16 +90,16 @@ def _spread(seconds: Document) -> str:
 
 def _show_outputs(jobs: list[Document]) -> None:
     if len(jobs) > 1 and all(job["output"]["verdict"] == IDENTICAL for job in jobs):
-        print("the outputs are identical")
+        show("the outputs are identical")
         return
     for job in jobs:
         name, against, verdict = job["name"], job["output"]["against"], job["output"]["verdict"]
         if verdict == DIFFERENT:
-            print(f"the output of {name} differs from that of {against}")
+            show(f"the output of {name} differs from that of {against}")
         elif name != against:
             but = f", but for {_BUT_FOR[verdict]}" if verdict in _BUT_FOR else ""
-            print(f"the output of {name} is that of {against}{but}")
+            show(f"the output of {name} is that of {against}{but}")
         for side in (side for side in job["output"]["differences"] if side["lines"]):
             count = plural(len(side["lines"]) + side["more"], "line")
-            print(f"  {count} only from {side['label']}{', the first of them' if side['more'] else ''}:")
-            print(printable("\n".join(f"    | {line}" for line in side["lines"])))
+            show(f"  {count} only from {side['label']}{', the first of them' if side['more'] else ''}:")
+            show_lines(f"    | {line}" for line in side["lines"])

@@ -13,9 +13,9 @@ from mrctl_cluster.errors import UsageError
 @contextmanager
 def open_engine(cluster: str | None, local: bool, accept_new_host_keys: bool) -> Iterator[Engine]:
     """The named cluster, else the current one, else this machine."""
-    if cluster and local:
+    if cluster is not None and local:
         raise UsageError("--local and --cluster contradict each other", next_step="keep one of them")
-    if local or not (cluster or registry.current_name()):
+    if local or (cluster is None and not registry.current_name()):
         from mrctl.local.engine import LocalEngine
 
         yield LocalEngine()

@@ -1,19 +1,17 @@
 """`mrctl fs`: HDFS by path."""
 
-from __future__ import annotations
-
 import os
 import stat
-import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mrctl.cli.options import AcceptKeysFlag, ClusterOption, JsonFlag
-from mrctl.cli.output import say, show_json, show_table
+from mrctl.cli.help import Commands
+from mrctl.cli.options import AcceptKeysFlag, ClusterOption, JsonFlag, with_options_of
+from mrctl.cli.output import say, show_bytes, show_json, show_table
 from mrctl.units import MB, plural, show_size
 from mrctl_cluster.errors import UsageError
 
@@ -21,9 +19,8 @@ if TYPE_CHECKING:
     from mrctl.storage.store import Entry, Store
     from mrctl.storage.webhdfs import WebHdfs
 
-app = typer.Typer(
-    no_args_is_help=True,
-    help="Work with files in HDFS. Relative paths start at your home there. Quote a pattern: 'logs/*'.",
+app = Commands(
+    "fs", "Work with files in HDFS. Relative paths start at your home there. Quote a pattern: 'logs/*'."
 )
 
 Paths = Annotated[list[str], typer.Argument(metavar="PATH...", help="Paths or patterns in HDFS.")]
@@ -33,26 +30,34 @@ PathsOrHome = Annotated[
 OverwriteFlag = Annotated[bool, typer.Option("--overwrite", "-f", help="Replace files that exist.")]
 
 
+Opener = Callable[[], AbstractContextManager["WebHdfs"]]
+HabitFlag = Annotated[bool, typer.Option("-h", "-l", "-p", hidden=True)]  # they ask for what is done anyway
+
+
 @contextmanager
-def _hdfs(cluster: str | None, accept_new_host_keys: bool) -> Iterator[WebHdfs]:
+def _hdfs(cluster: ClusterOption = None, accept_new_host_keys: AcceptKeysFlag = False) -> Iterator["WebHdfs"]:
     from mrctl.cli.connect import open_session
 
     with open_session(cluster, accept_new_host_keys) as session:
         yield session.hdfs
 
 
-@app.command(epilog="Example: mrctl fs ls -R logs")
+_on_hdfs = with_options_of(_hdfs)
+
+
+@app.add("mrctl fs ls -R logs")
+@_on_hdfs
 def ls(
+    connect: Opener,
     paths: PathsOrHome = None,
     recursive: Annotated[bool, typer.Option("--recursive", "-R", "-r", help="List sub-folders too.")] = False,
     as_json: JsonFlag = False,
-    cluster: ClusterOption = None,
-    accept_new_host_keys: AcceptKeysFlag = False,
+    habit: HabitFlag = False,
 ) -> None:
     """List files and folders."""
     from mrctl.storage.files import listing
 
-    with _hdfs(cluster, accept_new_host_keys) as hdfs:
+    with connect() as hdfs:
         entries = list(listing(hdfs, paths or ["."], recursive=recursive))
     if as_json:
         show_json([_as_document(entry) for entry in entries])
@@ -60,18 +65,20 @@ def ls(
         show_table([_as_row(entry) for entry in entries], right=[3])
 
 
-@app.command(epilog="Example: mrctl fs cat counts | head")
-def cat(paths: Paths, cluster: ClusterOption = None, accept_new_host_keys: AcceptKeysFlag = False) -> None:
+@app.add("mrctl fs cat counts | head")
+@_on_hdfs
+def cat(connect: Opener, paths: Paths) -> None:
     """Print files. A folder gives its files in name order, without those that start with _ or a dot."""
     from mrctl.storage.files import contents
 
-    with _hdfs(cluster, accept_new_host_keys) as hdfs:
-        sys.stdout.buffer.writelines(contents(hdfs, paths))
-        sys.stdout.buffer.flush()
+    with connect() as hdfs:
+        show_bytes(contents(hdfs, paths))
 
 
-@app.command(epilog="Example: mrctl fs put books/ input/")
+@app.add("mrctl fs put books/ input/")
+@_on_hdfs
 def put(
+    connect: Opener,
     paths: Annotated[
         list[str],
         typer.Argument(
@@ -79,8 +86,6 @@ def put(
         ),
     ],
     overwrite: OverwriteFlag = False,
-    cluster: ClusterOption = None,
-    accept_new_host_keys: AcceptKeysFlag = False,
 ) -> None:
     """Upload files and folders. After an interruption, the same command goes on where it stopped."""
     from mrctl.storage.local import LocalStore, is_special
@@ -91,7 +96,7 @@ def put(
     entries = (
         [] if sources == ["-"] else [found for text in sources for found in find(local, _local_path(text))]
     )
-    with _hdfs(cluster, accept_new_host_keys) as hdfs:
+    with connect() as hdfs:
         path = hdfs_path(target, hdfs.home)
         if not entries or (len(entries) == 1 and is_special(entries[0])):
             stream = local.read(entries[0].path) if entries else iter(lambda: os.read(0, MB), b"")
@@ -100,15 +105,15 @@ def put(
             _copy("upload", local, hdfs, place(hdfs, entries, path, into=target.endswith("/")), overwrite)
 
 
-@app.command(epilog="Example: mrctl fs get 'counts/part-*' results/")
+@app.add("mrctl fs get 'counts/part-*' results/")
+@_on_hdfs
 def get(
+    connect: Opener,
     paths: Annotated[
         list[str],
         typer.Argument(metavar="PATH... [LOCAL]", help="Paths or patterns in HDFS; then where here."),
     ],
     overwrite: OverwriteFlag = False,
-    cluster: ClusterOption = None,
-    accept_new_host_keys: AcceptKeysFlag = False,
 ) -> None:
     """Download files and folders. After an interruption, the same command goes on where it stopped."""
     from mrctl.storage.files import find_all
@@ -119,72 +124,73 @@ def get(
     local, path = LocalStore(), _local_path(target)
     if target == "-" or ((existing := local.stat(path)) and is_special(existing)):
         raise UsageError(f"{target} is no file or folder", next_step="use `mrctl fs cat` for a stream")
-    with _hdfs(cluster, accept_new_host_keys) as hdfs:
+    with connect() as hdfs:
         placed = place(local, find_all(hdfs, sources), path, into=target.endswith("/"))
         _copy("download", hdfs, local, placed, overwrite)
 
 
-@app.command(epilog="Example: mrctl fs rm -r 'tmp/run-*'")
+@app.add("mrctl fs rm -r 'tmp/run-*'")
+@_on_hdfs
 def rm(
+    connect: Opener,
     paths: Paths,
     recursive: Annotated[bool, typer.Option("--recursive", "-r", "-R", help="Remove folders too.")] = False,
     missing_ok: Annotated[bool, typer.Option("--force", "-f", help="A missing path is no error.")] = False,
     skip_trash: Annotated[bool, typer.Option("--skip-trash", help="Delete for good, at once.")] = False,
-    cluster: ClusterOption = None,
-    accept_new_host_keys: AcceptKeysFlag = False,
 ) -> None:
     """Move files and folders to HDFS's trash. `mrctl fs mv` brings them back."""
     from mrctl.storage.files import remove
 
-    with _hdfs(cluster, accept_new_host_keys) as hdfs:
+    with connect() as hdfs:
         for path, kept in remove(
             hdfs, paths, recursive=recursive, missing_ok=missing_ok, skip_trash=skip_trash
         ):
             say(f"Moved {path} to the trash: {kept}" if kept else f"Deleted {path}")
 
 
-@app.command(epilog="Example: mrctl fs mkdir logs/2025")
+@app.add("mrctl fs mkdir logs/2025")
+@_on_hdfs
 def mkdir(
+    connect: Opener,
     paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Folders in HDFS.")],
-    parents: Annotated[bool, typer.Option("-p", hidden=True)] = True,  # typed out of habit
-    cluster: ClusterOption = None,
-    accept_new_host_keys: AcceptKeysFlag = False,
+    habit: HabitFlag = False,
 ) -> None:
     """Make private folders, with their parents. One that exists is no error."""
     from mrctl.storage.paths import hdfs_path
 
-    with _hdfs(cluster, accept_new_host_keys) as hdfs:
+    with connect() as hdfs:
         for path in paths:
             hdfs.mkdir(hdfs_path(path, hdfs.home))
 
 
-@app.command(epilog="Example: mrctl fs mv counts archive/")
+@app.add("mrctl fs mv counts archive/")
+@_on_hdfs
 def mv(
+    connect: Opener,
     paths: Paths,
     target: Annotated[str, typer.Argument(metavar="TARGET", help="The new name, or a folder to move into.")],
     overwrite: OverwriteFlag = False,
-    cluster: ClusterOption = None,
-    accept_new_host_keys: AcceptKeysFlag = False,
 ) -> None:
     """Rename or move files and folders within HDFS."""
     from mrctl.storage.files import move
 
-    with _hdfs(cluster, accept_new_host_keys) as hdfs:
+    with connect() as hdfs:
         move(hdfs, paths, target, overwrite=overwrite)
 
 
-@app.command(epilog="Example: mrctl fs du -s logs")
+@app.add("mrctl fs du -s logs")
+@_on_hdfs
 def du(
+    connect: Opener,
     paths: PathsOrHome = None,
     summarize: Annotated[bool, typer.Option("--summarize", "-s", help="One line for each path.")] = False,
     as_json: JsonFlag = False,
-    cluster: ClusterOption = None,
-    accept_new_host_keys: AcceptKeysFlag = False,
+    habit: HabitFlag = False,
 ) -> None:
     """Show the size of what folders hold, and the disk it takes with its replicas."""
     from mrctl.storage.files import usage
 
-    with _hdfs(cluster, accept_new_host_keys) as hdfs:
+    with connect() as hdfs:
         found = usage(hdfs, paths or ["."], summarize=summarize)
     if as_json:
         show_json([item._asdict() for item in found])
@@ -208,7 +214,9 @@ def _local_path(text: str) -> str:
     return os.path.abspath(text)
 
 
-def _copy(label: str, source: Store, target: Store, placed: list[tuple[Entry, str]], overwrite: bool) -> None:
+def _copy(
+    label: str, source: "Store", target: "Store", placed: list[tuple["Entry", str]], overwrite: bool
+) -> None:
     from mrctl.cli.progress import Progress
     from mrctl.storage.tree_copy import TreeCopy
 
@@ -225,7 +233,7 @@ def _copy(label: str, source: Store, target: Store, placed: list[tuple[Entry, st
     say(f"Copied {plural(len(copy.files), 'file')} ({show_size(copy.size)}) to {target.show(where)}")
 
 
-def _put_stream(hdfs: WebHdfs, stream: Iterator[bytes], path: str, *, into: bool, overwrite: bool) -> None:
+def _put_stream(hdfs: "WebHdfs", stream: Iterator[bytes], path: str, *, into: bool, overwrite: bool) -> None:
     from mrctl.cli.progress import Progress
     from mrctl.storage.transfer import write_whole
 
@@ -245,7 +253,7 @@ def _put_stream(hdfs: WebHdfs, stream: Iterator[bytes], path: str, *, into: bool
     say(f"Copied {show_size(size)} to {hdfs.show(path)}")
 
 
-def _as_row(entry: Entry) -> tuple[str, ...]:
+def _as_row(entry: "Entry") -> tuple[str, ...]:
     mode = stat.filemode(entry.mode | (stat.S_IFDIR if entry.is_dir else stat.S_IFREG))
     modified = time.strftime("%Y-%m-%d %H:%M", time.localtime(entry.mtime))
     return (
@@ -258,7 +266,7 @@ def _as_row(entry: Entry) -> tuple[str, ...]:
     )
 
 
-def _as_document(entry: Entry) -> dict[str, object]:
+def _as_document(entry: "Entry") -> dict[str, object]:
     return {
         "path": entry.path,
         "type": "folder" if entry.is_dir else "file",

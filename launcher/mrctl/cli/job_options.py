@@ -6,21 +6,21 @@ from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Annotated, Any, Protocol
 
 import typer
-from typer.core import TyperCommand
 
 from mrctl.cli import completion
-from mrctl.cli.options import Command, with_options_of
+from mrctl.cli.help import WHERE, Command
+from mrctl.cli.options import Handler, with_options_of
 from mrctl_cluster.errors import UsageError
 
 if TYPE_CHECKING:
     from mrctl.job.spec import JobSpec
 
-_DATA, _ORDER, _CUTS, _TASKS, WHERE = "Input and output", "Sorting", "Splitting", "Tasks", "Where and how"
+_DATA, _ORDER, _CUTS, _TASKS = "Input and output", "Sorting", "Splitting", "Tasks"
 _OTHER = "Python programs and jars"
 _TAKE_MANY = ("--input", "-input", "--file", "-file", "--archive")
 
 
-class JobCommand(TyperCommand):
+class JobCommand(Command):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """`--input logs/*.gz` reaches us as one option and many words."""
         spread: list[str] = []
@@ -37,12 +37,7 @@ class JobCommand(TyperCommand):
 def job_option(panel: str | None, names: str, metavar: str | None, text: str) -> Any:
     offers = completion.places if metavar and metavar.startswith("PLACE") else None
     return typer.Option(
-        *names.split(),
-        metavar=metavar,
-        help=text,
-        rich_help_panel=panel,
-        show_default=False,
-        autocompletion=offers,
+        *names.split(), metavar=metavar, help=text, rich_help_panel=panel, autocompletion=offers
     )
 
 
@@ -51,7 +46,7 @@ class SpecMaker(Protocol):
         """The job that the user described. `options` adds those that the command does not take itself."""
 
 
-def with_job_options(without: Collection[str] = ()) -> Callable[[Command], Command]:
+def with_job_options(without: Collection[str] = ()) -> Callable[[Handler], Handler]:
     """The command's first parameter gets a `SpecMaker`."""
     return with_options_of(_spec, without)
 
@@ -63,7 +58,6 @@ def _spec(
         typer.Argument(
             metavar="[PROGRAM]",
             help="A program written to the Python API. With --jar: its arguments, after --.",
-            show_default=False,
         ),
     ] = None,
     mapper: Annotated[

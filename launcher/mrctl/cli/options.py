@@ -8,8 +8,9 @@ from typing import Annotated, Any
 import typer
 
 from mrctl.cli import completion
+from mrctl.cli.help import WHERE
 
-Command = Callable[..., None]
+Handler = Callable[..., None]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Report as JSON.")]
 YesFlag = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
 ClusterOption = Annotated[
@@ -19,22 +20,31 @@ ClusterOption = Annotated[
         metavar="NAME",
         help="Use this cluster, not the current one.",
         autocompletion=completion.clusters,
+        rich_help_panel=WHERE,
     ),
 ]
 AcceptKeysFlag = Annotated[
     bool,
-    typer.Option("--accept-new-host-keys", help="Trust SSH hosts seen for the first time without asking."),
+    typer.Option(
+        "--accept-new-host-keys",
+        help="Trust SSH hosts seen for the first time without asking.",
+        rich_help_panel=WHERE,
+    ),
 ]
-LocalFlag = Annotated[bool, typer.Option("--local", help="Use this machine, not a cluster.")]
-DetachFlag = Annotated[bool, typer.Option("--detach", help="Print the job's id once it runs, and return.")]
+LocalFlag = Annotated[
+    bool, typer.Option("--local", help="Use this machine, not a cluster.", rich_help_panel=WHERE)
+]
+DetachFlag = Annotated[
+    bool, typer.Option("--detach", help="Print the job's id once it runs, and return.", rich_help_panel=WHERE)
+]
 
 
 def with_options_of(
     source: Callable[..., Any], without: Collection[str] = ()
-) -> Callable[[Command], Command]:
+) -> Callable[[Handler], Handler]:
     """Give a command the parameters of `source`. Its own first one gets `source`, with their values bound."""
 
-    def decorate(command: Command) -> Command:
+    def decorate(command: Handler) -> Handler:
         shared = [p for name, p in inspect.signature(source).parameters.items() if name not in without]
         _, *own = inspect.signature(command).parameters.values()
         parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in (*shared, *own)]

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -60,9 +58,8 @@ class Progress:
         self._bytes: dict[str, tuple[int, float]] = {}
         self._counting = threading.Lock()
         self._ended = threading.Event()
-        on_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
         self._painter = threading.Thread(
-            target=self._draw_bars if on_terminal else self._print_lines, daemon=True
+            target=self._draw_bars if output.is_watched() else self._print_lines, daemon=True
         )
 
     def __enter__(self) -> Self:

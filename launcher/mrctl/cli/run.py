@@ -3,7 +3,8 @@
 import sys
 from typing import TYPE_CHECKING, Annotated
 
-from mrctl.cli.job_options import WHERE, SpecMaker, job_option, with_job_options
+from mrctl.cli.help import WHERE, Commands
+from mrctl.cli.job_options import JobCommand, SpecMaker, job_option, with_job_options
 from mrctl.cli.options import AcceptKeysFlag, ClusterOption, DetachFlag, JsonFlag, LocalFlag
 from mrctl_cluster.errors import UsageError
 
@@ -15,9 +16,10 @@ if TYPE_CHECKING:
     from mrctl.job.scratch import Scratch
     from mrctl.job.spec import JobSpec
 
-EXAMPLE = "Example: mrctl run --mapper m.rb --reducer r.rb --input books/ --output counts/"
+app = Commands()
 
 
+@app.add("mrctl run --mapper m.rb --reducer r.rb --input books/ --output counts/", cls=JobCommand)
 @with_job_options()
 def run(
     make_spec: SpecMaker,
@@ -64,7 +66,7 @@ def run_spec(
 def require_input(spec: "JobSpec") -> None:
     words = " ".join(spec.arguments)
     makes_its_own = "{output}" in words and "{input" not in words  # a jar, such as a generator of test data
-    if "-" in spec.inputs and not makes_its_own and (sys.stdin is None or sys.stdin.isatty()):
+    if "-" in spec.inputs and not makes_its_own and (sys.stdin.isatty() or not sys.stdin.readable()):
         raise UsageError("the job has no input", next_step="name it with --input, or pipe it in")
 
 

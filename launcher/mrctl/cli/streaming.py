@@ -4,13 +4,16 @@ import os
 from typing import TYPE_CHECKING, Any
 
 import typer
-from typer.core import TyperCommand
+
+from mrctl.cli.help import Command, Commands
+from mrctl.cli.output import say, show
 
 if TYPE_CHECKING:
     from mrctl.job.engine import Engine
     from mrctl.job.record import Record
     from mrctl.streaming.spec import StreamingSpec
 
+app = Commands()
 HELP = """\
 Usage: mrctl streaming [hadoop jar X.jar] OPTION...
 
@@ -46,20 +49,21 @@ mrctl's own:
 Example: mrctl streaming -input books -output counts -mapper m.py -reducer r.py"""
 
 
-class StreamingCommand(TyperCommand):
+class _StreamingCommand(Command):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Hadoop's grammar is not Typer's, so the words pass untouched."""
         ctx.args = args
         return args
 
 
+@app.add("", cls=_StreamingCommand)
 def streaming(ctx: typer.Context) -> None:
     """Run a job with the options of `hadoop jar hadoop-streaming.jar`, and get its exact bytes."""
     from mrctl.streaming.arguments import parse_arguments
 
     call = parse_arguments(ctx.args, os.getcwd()) if ctx.args else None
     if call is None:
-        print(HELP)
+        (show if ctx.args else say)(HELP)
         raise typer.Exit(0 if ctx.args else 2)
     from mrctl.cli.engines import open_engine
 

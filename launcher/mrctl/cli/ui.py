@@ -5,17 +5,19 @@ from typing import Annotated
 
 import typer
 
+from mrctl.cli.help import Commands
 from mrctl.cli.options import AcceptKeysFlag, ClusterOption, LocalFlag
-from mrctl.cli.output import say
+from mrctl.cli.output import say, show
 from mrctl_cluster.errors import UnreachableError
 
-EXAMPLE = "Example: mrctl ui --port 8989"
+app = Commands()
 
 
+@app.add("mrctl ui --port 8989")
 def ui(
     port: Annotated[
         int,
-        typer.Option("--port", min=0, max=65535, show_default=False, help="Default: any free one."),
+        typer.Option("--port", metavar="N", min=0, max=65535, help="Default: any free one."),
     ] = 0,
     cluster: ClusterOption = None,
     local: LocalFlag = False,
@@ -43,5 +45,5 @@ def ui(
             f"Showing {' and '.join(site.name for site in sites)} until Ctrl-C. The address is for you alone:"
         )
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        print(server.url, flush=True)
+        show(server.url)
         server.run()

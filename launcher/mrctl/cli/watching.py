@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 import typer
 
 from mrctl.cli import progress
-from mrctl.cli.output import show_bytes, show_json
+from mrctl.cli.output import show, show_bytes, show_json
 from mrctl.job.engine import Engine
 from mrctl.job.events import KILLED, Finished, error_from
 from mrctl.job.launch import JobInterrupted, wait_or_kill
@@ -85,7 +85,7 @@ def see_through(engine: Engine, record: Record, shown: Screen, *, detach: bool, 
     if as_json:
         show_json(job_document(engine, engine.jobs(record.id)[0]))
     else:
-        print(record.id)
+        show(record.id)
 
 
 def conclude(engine: Engine, record: Record, finished: Finished, shown: Screen, *, as_json: bool) -> None:

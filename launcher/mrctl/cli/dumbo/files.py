@@ -10,7 +10,7 @@ from itertools import groupby
 from dumbo.printing import as_code, as_text
 from dumbo.streams import chunks_of
 from dumbo.util import Options
-from mrctl.cli.dumbo_hadoop import cluster_for, place_of
+from mrctl.cli.dumbo.hadoop import cluster_for, place_of
 from mrctl.cli.engines import open_engine
 from mrctl.cli.output import show_bytes
 from mrctl.job.places import local_path, parse_place
@@ -67,7 +67,7 @@ def remove(places: list[str], cluster: str | None) -> None:
     if in_hdfs := [text for text in places if text.startswith("hdfs:")]:
         from mrctl.cli import fs
 
-        fs.rm(in_hdfs, recursive=True, cluster=cluster)
+        fs.rm(paths=in_hdfs, recursive=True, cluster=cluster)
     for entry in entries:
         LocalStore().delete(entry.path)
 
@@ -122,7 +122,7 @@ def _list(paths: list[str], cluster: str | None) -> int:
         return subprocess.call(["ls", "-l", "--", *names])
     from mrctl.cli import fs
 
-    fs.ls(paths, cluster=cluster)
+    fs.ls(paths=paths, cluster=cluster)
     return 0
 
 
@@ -130,7 +130,7 @@ def _copy(verb: str, paths: list[str], cluster: str | None, overwrite: bool) -> 
     if cluster:
         from mrctl.cli import fs
 
-        (fs.put if verb == "put" else fs.get)(paths, overwrite=overwrite, cluster=cluster)
+        (fs.put if verb == "put" else fs.get)(paths=paths, overwrite=overwrite, cluster=cluster)
         return
     from mrctl.storage.tree_copy import TreeCopy
 

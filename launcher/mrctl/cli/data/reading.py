@@ -5,13 +5,17 @@ from typing import Annotated
 import typer
 
 from mrctl.cli import completion
-from mrctl.cli.data_options import Opener, PrefixFlag, TagNames, on_tags
+from mrctl.cli.data.options import Opener, PrefixFlag, TagNames, on_tags
+from mrctl.cli.help import Commands
 from mrctl.cli.options import JsonFlag
-from mrctl.cli.output import say, show_bytes, show_json, show_table
+from mrctl.cli.output import say, show_bytes, show_json, show_lines
 from mrctl.units import plural
 from mrctl_cluster.errors import UsageError
 
+app = Commands()
 
+
+@app.add("mrctl data ls -l logs:")
 @on_tags
 def ls(
     open_engine: Opener,
@@ -27,16 +31,18 @@ def ls(
     as_json: JsonFlag = False,
 ) -> None:
     """List tags."""
-    from mrctl.cli.data_view import show_listing
+    from mrctl.cli.data.view import show_listing
 
     with open_engine() as engine:
         names = sorted({name for prefix in prefixes or [""] for name in engine.tags.names(prefix)})
         if long or as_json:
             show_listing(engine.tags, names, as_json=as_json)
-        elif names:
-            print(*names, sep="\n")
+        else:
+            show_lines(names)
 
 
+@app.add("mrctl data xcat logs:2025 | head", name="xcat", hidden=True)
+@app.add("mrctl data cat logs:2025 | head")
 @on_tags
 def cat(
     open_engine: Opener,
@@ -70,6 +76,7 @@ def cat(
     say(f"saved {plural(files, 'file')} in {output}")
 
 
+@app.add("mrctl data stat logs --tree")
 @on_tags
 def stat(
     open_engine: Opener,
@@ -80,7 +87,7 @@ def stat(
     as_json: JsonFlag = False,
 ) -> None:
     """Show tags. It fails for one that does not exist."""
-    from mrctl.cli.data_view import show_tags, show_tree
+    from mrctl.cli.data.view import show_tags, show_tree
 
     if blobs and tree:
         raise UsageError("--blobs and --tree contradict each other", next_step="keep one of them")
@@ -89,7 +96,7 @@ def stat(
         names = tags.expand(names, prefix=prefix)
         if blobs:
             paths = [tags.store.show(blob.path) for blob in tags.resolve(names).check().blobs]
-            show_json(paths) if as_json else show_table([[path] for path in paths])
+            show_json(paths) if as_json else show_lines(paths)
         elif tree and not as_json:
             show_tree(tags, names)
         else:

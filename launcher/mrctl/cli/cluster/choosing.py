@@ -5,17 +5,16 @@ from typing import Annotated
 
 import typer
 
-from mrctl.cli import cluster_changes, cluster_insight, completion
+from mrctl.cli import completion
+from mrctl.cli.help import Commands
 from mrctl.cli.options import AcceptKeysFlag, JsonFlag
 from mrctl.cli.output import say, show_json, show_table
 from mrctl_cluster.errors import MrctlError, UsageError
 
-app = typer.Typer()
-app.add_typer(cluster_changes.app)
-app.add_typer(cluster_insight.app)
+app = Commands()
 
 
-@app.command("list")
+@app.add("mrctl cluster list --json", name="list")
 def list_clusters(as_json: JsonFlag = False) -> None:
     """List the clusters that you built or attached. A * marks the current one."""
     from mrctl_cluster import registry
@@ -46,11 +45,13 @@ def list_clusters(as_json: JsonFlag = False) -> None:
         say("No clusters yet. Build one with `mrctl cluster up`, or adopt one with `mrctl cluster attach`.")
 
 
-@app.command(epilog="Example: mrctl cluster use lab")
+@app.add("mrctl cluster use lab")
 def use(
     name: Annotated[
         str | None,
-        typer.Argument(metavar="NAME", help="From `mrctl cluster list`.", autocompletion=completion.clusters),
+        typer.Argument(
+            metavar="[NAME]", help="From `mrctl cluster list`.", autocompletion=completion.clusters
+        ),
     ] = None,
     local: Annotated[bool, typer.Option("--local", help="Use none: run jobs on this machine.")] = False,
 ) -> None:
@@ -63,12 +64,14 @@ def use(
     say(f"Jobs now run on {f'cluster {name}' if name else 'this machine'}.")
 
 
-@app.command(epilog="Example: mrctl cluster attach me@gateway.example.org --name campus")
+@app.add("mrctl cluster attach me@gateway.example.org --name campus")
 def attach(
     host: Annotated[
         str, typer.Argument(metavar="HOST", help="The cluster's login node, as you name it to ssh.")
     ],
-    name: Annotated[str | None, typer.Option(help="Your name for the cluster; else the host's.")] = None,
+    name: Annotated[
+        str | None, typer.Option("--name", metavar="NAME", help="Your name for the cluster; else the host's.")
+    ] = None,
     ssh_config: Annotated[
         str | None, typer.Option("--ssh-config", "-F", metavar="FILE", help="As in ssh.")
     ] = None,
@@ -76,7 +79,9 @@ def attach(
         str | None, typer.Option("--identity", "-i", metavar="FILE", help="As in ssh.")
     ] = None,
     jump: Annotated[str | None, typer.Option("--jump", "-J", metavar="HOST", help="As in ssh.")] = None,
-    port: Annotated[int | None, typer.Option("--port", "-p", min=1, max=65535, help="As in ssh.")] = None,
+    port: Annotated[
+        int | None, typer.Option("--port", "-p", metavar="N", min=1, max=65535, help="As in ssh.")
+    ] = None,
     hadoop: Annotated[
         str, typer.Option(metavar="PATH", help="The `hadoop` command there, if not found.")
     ] = "",
@@ -103,7 +108,7 @@ def attach(
         say(f"To send jobs there, pass --cluster {name}, or run: mrctl cluster use {name}")
 
 
-@app.command(epilog="Example: mrctl cluster detach campus")
+@app.add("mrctl cluster detach campus")
 def detach(
     name: Annotated[
         str,

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from mrctl.cli.output import printable, say, show_json
+from mrctl.cli.output import say, show_json, show_lines
 from mrctl.units import plural
 from mrctl_cluster.playbook import Change
 
@@ -13,8 +13,7 @@ def show_changes(name: str, changes: Sequence[Change], *, as_json: bool) -> None
     if as_json:
         show_json({"name": name, "changes": [asdict(change) for change in changes]})
     else:
-        for line in describe(changes):
-            print(printable(line))
+        show_lines(describe(changes))
     if changes:
         hosts = plural(len({change.host for change in changes}), "host")
         say(f"`up` would make {plural(len(changes), 'change')} on {hosts}. Nothing was changed.")

@@ -2,14 +2,16 @@
 
 import os
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 from mrctl.cli import completion
-from mrctl.cli.data_options import Opener, TagName, on_tags
-from mrctl.cli.options import JsonFlag
-from mrctl.cli.output import printable, say, show_json
+from mrctl.cli.data.options import Opener, TagName, on_tags
+from mrctl.cli.help import Commands
+from mrctl.cli.options import JsonFlag, with_options_of
+from mrctl.cli.output import say, show_json, show_lines
 from mrctl.units import parse_size
 from mrctl_cluster.errors import MrctlError, UsageError
 
@@ -22,12 +24,13 @@ RecordsOption = Annotated[
     ),
 ]
 ReplaceFlag = Annotated[bool, typer.Option("--replace", help="Drop all that the tag lists so far.")]
+app = Commands()
 
 
 @on_tags
-def add(
+def _add(
     open_engine: Opener,
-    ctx: typer.Context,
+    chunk_bytes: int | None,
     tag: TagName,
     files: Annotated[
         list[str],
@@ -36,12 +39,6 @@ def add(
         ),
     ],
     records: RecordsOption = None,
-    size: Annotated[
-        str | None,
-        typer.Option(
-            "--size", metavar="SIZE", help="For chunk: a blob's size before compression. Default: 64MB."
-        ),
-    ] = None,
     replace: ReplaceFlag = False,
     update: Annotated[
         bool, typer.Option("--update", "-u", help="Drop earlier files of the same names.")
@@ -61,15 +58,12 @@ def add(
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    from mrctl.cli.data_view import show_pushed
+    from mrctl.cli.data.view import show_pushed
     from mrctl.cli.watching import screen
     from mrctl.data.batch import Packing
     from mrctl.data.choosing import Choice
     from mrctl.data.push import push
 
-    if size is not None and ctx.info_name == "push":
-        raise UsageError("push keeps each file whole", next_step="for --size, use `mrctl data chunk`")
-    chunk_bytes = None if ctx.info_name == "push" else parse_size("64MB" if size is None else size, "--size")
     choice = Choice(os.getcwd(), files, untar, include or (), exclude or ())
     packing = Packing(chunk_bytes, not no_compress, replicas)
     with open_engine() as engine, screen() as shown:
@@ -77,6 +71,29 @@ def add(
     show_pushed(engine, engine.tags.canonical(tag), done, chunk_bytes, as_json=as_json)
 
 
+_adding = with_options_of(_add, without=["chunk_bytes"])
+
+
+@app.add("mrctl data push logs:2025 /var/log/nginx/access.log*", name="push")
+@_adding
+def push_whole(add: Callable[..., None]) -> None:
+    """Add files to a tag, each whole as one blob."""
+    add(chunk_bytes=None)
+
+
+@app.add("mrctl data chunk reports reports.txt --records paragraph")
+@_adding
+def chunk(
+    add: Callable[..., None],
+    size: Annotated[
+        str, typer.Option("--size", metavar="SIZE", help="A blob's size before compression. Default: 64MB.")
+    ] = "64MB",
+) -> None:
+    """Add files to a tag, cut between records into blobs that map in parallel."""
+    add(chunk_bytes=parse_size(size, "--size"))
+
+
+@app.add("mrctl data tag logs tag://logs:2024 tag://logs:2025 hdfs:/data/old-logs")
 @on_tags
 def tag(
     open_engine: Opener,
@@ -113,6 +130,7 @@ def tag(
         say(f"tag://{tags.canonical(name)} lists {_entries(len(now.entries))}")
 
 
+@app.add("mrctl data cp logs logs:before-cleanup")
 @on_tags
 def cp(
     open_engine: Opener,
@@ -131,6 +149,7 @@ def cp(
     say(f"tag://{engine.tags.canonical(target)} lists {_entries(len(now.entries))}")
 
 
+@app.add("mrctl data attrs logs source=nginx")
 @on_tags
 def attrs(
     open_engine: Opener,
@@ -158,8 +177,7 @@ def attrs(
     if as_json:
         show_json({key: found[key] for key in asked or found})
     elif asked or not (values or delete):
-        for line in [found[key] for key in asked] or [f"{key}\t{value}" for key, value in found.items()]:
-            print(printable(line))
+        show_lines([found[key] for key in asked] or [f"{key}\t{value}" for key, value in found.items()])
 
 
 def _entries(count: int) -> str:

@@ -6,15 +6,16 @@ from typing import Annotated
 
 import typer
 
-from mrctl.cli.job_argument import Finder, on_a_job
+from mrctl.cli.help import Commands
+from mrctl.cli.jobs.argument import Finder, on_a_job
 from mrctl.cli.options import JsonFlag
-from mrctl.cli.output import printable, say, show_bytes, show_json, show_table
+from mrctl.cli.output import say, show, show_bytes, show_json, show_lines, show_table
 from mrctl_cluster.errors import MrctlError, UsageError
 
-app = typer.Typer()
+app = Commands()
 
 
-@app.command()
+@app.add("mrctl jobs events @ --follow")
 @on_a_job
 def events(
     find: Finder,
@@ -22,14 +23,14 @@ def events(
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
 ) -> None:
     """Show what has happened to a job, in order."""
-    from mrctl.cli.job_view import event_line
+    from mrctl.cli.jobs.view import event_line
 
     with find() as (engine, found):
-        for document in engine.documents(found.record.id, follow=follow):
-            print(json.dumps(document) if as_json else printable(event_line(document)), flush=True)
+        documents = engine.documents(found.record.id, follow=follow)
+        show_lines(map(json.dumps if as_json else event_line, documents))
 
 
-@app.command()
+@app.add("mrctl jobs logs @ | less")
 @on_a_job
 def logs(find: Finder, as_json: JsonFlag = False) -> None:
     """Show what the scripts wrote to stderr, for each task that has ended."""
@@ -40,12 +41,12 @@ def logs(find: Finder, as_json: JsonFlag = False) -> None:
             return
         task = None
         for task in tasks:
-            print(printable(f"== {task['task']} ==\n{task['text']}").rstrip("\n"))
+            show(f"== {task['task']} ==\n{task['text']}".rstrip("\n"))
         if task is None:
             say("the scripts wrote nothing to stderr" if found.finished else "no task has left a log yet")
 
 
-@app.command()
+@app.add("mrctl jobs counters @ --json")
 @on_a_job
 def counters(find: Finder, as_json: JsonFlag = False) -> None:
     """Show a job's record counts, and its scripts' own counters."""
@@ -59,7 +60,7 @@ def counters(find: Finder, as_json: JsonFlag = False) -> None:
         )
 
 
-@app.command()
+@app.add("mrctl jobs oob @ summary.txt")
 @on_a_job
 def oob(
     find: Finder,
@@ -84,7 +85,7 @@ def oob(
         say(f"job {found.record.id} has no side results")
 
 
-@app.command()
+@app.add("mrctl jobs results @ | head")
 @on_a_job
 def results(
     find: Finder,
@@ -127,7 +128,7 @@ def results(
             if as_json:
                 show_json([{"place": place, "size": size} for place, size in sizes.items()])
             else:
-                show_table([(place,) for place in sizes])
+                show_lines(sizes)
         elif output is None:
             print_result(store, found.record, result, shown)
         else:
@@ -141,17 +142,17 @@ class Order(StrEnum):
     calls = "calls"
 
 
-@app.command()
+@app.add("mrctl jobs pstats @ --sort own")
 @on_a_job
 def pstats(
     find: Finder,
     sort: Annotated[
         Order,
-        typer.Option(
-            "--sort", help="By cumulative time, own time or calls. Default: cumulative.", show_default=False
-        ),
+        typer.Option("--sort", metavar="KEY", help="cumulative, own or calls. Default: cumulative."),
     ] = Order.cumulative,
-    limit: Annotated[int, typer.Option("--limit", min=0, help="How many functions; 0 shows all.")] = 30,
+    limit: Annotated[
+        int, typer.Option("--limit", metavar="N", min=0, help="How many functions; 0 shows all. Default: 30.")
+    ] = 30,
     output: Annotated[
         str | None, typer.Option("--output", metavar="FILE", help="Save it for Python's pstats or a viewer.")
     ] = None,
@@ -163,7 +164,7 @@ def pstats(
     with find() as (engine, found):
         found.ended()
         profile = profile_of(engine, found.record.id)
-    if output:
+    if output is not None:
         profile.dump_stats(output)
         return
     functions = [

@@ -1,24 +1,24 @@
-"""`mrctl jobs`."""
+"""The `mrctl jobs` commands that list, follow, stop, repeat and forget jobs."""
 
 from typing import Annotated
 
 import typer
 
-from mrctl.cli import completion, job_reports
-from mrctl.cli.job_argument import JOB_HELP, Finder, on_a_job
+from mrctl.cli import completion
+from mrctl.cli.help import Commands
+from mrctl.cli.jobs.argument import JOB_HELP, Finder, on_a_job
 from mrctl.cli.options import AcceptKeysFlag, ClusterOption, DetachFlag, JsonFlag, LocalFlag, YesFlag
-from mrctl.cli.output import say, show_error, show_json, show_table
+from mrctl.cli.output import confirm, say, show_error, show_json, show_table
 from mrctl_cluster.errors import UsageError
 
-app = typer.Typer(
-    no_args_is_help=True, help="See, follow and kill your jobs, here and on the current cluster."
-)
-app.add_typer(job_reports.app)
+app = Commands()
 
 
-@app.command("list")
+@app.add("mrctl jobs list --limit 5", name="list")
 def list_jobs(
-    limit: Annotated[int, typer.Option("--limit", min=0, help="How many to show; 0 shows all.")] = 20,
+    limit: Annotated[
+        int, typer.Option("--limit", metavar="N", min=0, help="How many to show; 0 shows all. Default: 20.")
+    ] = 20,
     cluster: ClusterOption = None,
     local: LocalFlag = False,
     accept_new_host_keys: AcceptKeysFlag = False,
@@ -26,7 +26,7 @@ def list_jobs(
 ) -> None:
     """List your jobs, the newest first."""
     from mrctl.cli.engines import open_engines
-    from mrctl.cli.job_view import job_rows
+    from mrctl.cli.jobs.view import job_rows
     from mrctl.job.lookup import all_jobs
     from mrctl.job.view import job_document
 
@@ -40,7 +40,7 @@ def list_jobs(
         say("you have no jobs yet")
 
 
-@app.command()
+@app.add("mrctl jobs show @ --json")
 @on_a_job
 def show(
     find: Finder,
@@ -50,7 +50,7 @@ def show(
     as_json: JsonFlag = False,
 ) -> None:
     """Show what a job is, how it stands, and why it failed."""
-    from mrctl.cli.job_view import job_details
+    from mrctl.cli.jobs.view import job_details
     from mrctl.job.events import error_from
     from mrctl.job.view import job_document
 
@@ -64,7 +64,7 @@ def show(
         show_error(error_from(found.finished.error))
 
 
-@app.command()
+@app.add("mrctl jobs wait @")
 @on_a_job
 def wait(find: Finder, as_json: JsonFlag = False) -> None:
     """Follow a job to its end, and deliver its result as `run` would. Ctrl-C leaves it running."""
@@ -85,7 +85,7 @@ def wait(find: Finder, as_json: JsonFlag = False) -> None:
         conclude(engine, found.record, finished, shown, as_json=as_json)
 
 
-@app.command()
+@app.add("mrctl jobs kill @")
 def kill(
     jobs: Annotated[
         list[str], typer.Argument(metavar="JOB...", help=JOB_HELP, autocompletion=completion.jobs)
@@ -107,7 +107,7 @@ def kill(
             say(f"job {job.record.id} " + ("was killed" if killed_now else f"had already ended: {state}"))
 
 
-@app.command()
+@app.add("mrctl jobs rerun @ --overwrite")
 @on_a_job
 def rerun(
     find: Finder,
@@ -130,7 +130,7 @@ def rerun(
             run_spec(spec_again(found.record, output, overwrite), engine, detach=detach, as_json=as_json)
 
 
-@app.command()
+@app.add("mrctl jobs purge --all")
 def purge(
     jobs: Annotated[
         list[str] | None, typer.Argument(metavar="[JOB]...", help=JOB_HELP, autocompletion=completion.jobs)
@@ -147,8 +147,6 @@ def purge(
     accept_new_host_keys: AcceptKeysFlag = False,
 ) -> None:
     """Forget jobs, with their logs and unfetched results. An --output is never touched."""
-    import sys
-
     from mrctl.cli.engines import open_engines
     from mrctl.job.lookup import all_jobs, find_job
     from mrctl.units import plural
@@ -160,10 +158,8 @@ def purge(
         if everything:
             chosen = [pair for pair in all_jobs(engines, None, None) if pair[1].finished]
             question = f"Forget {plural(len(chosen), 'job')}, with any results that were not fetched?"
-            if chosen and not yes and not sys.stdin.isatty():
-                raise UsageError("purging all jobs needs your consent", next_step="add --yes")
             if chosen and not yes:
-                typer.confirm(question, abort=True, err=True)
+                confirm(question, act="purging all jobs")
         for engine in engines:
             ids = dict.fromkeys(job.record.id for owner, job in chosen if owner is engine)
             list(engine.ask("purge", *ids))

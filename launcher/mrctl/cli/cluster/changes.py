@@ -1,4 +1,4 @@
-"""`mrctl cluster stop|start|restart|add-node|remove-node|backup|restore`."""
+"""`mrctl cluster stop|start|restart|add-node|remove-node|backup|restore|destroy`."""
 
 import os
 import re
@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
+from mrctl.cli.cluster.access import Access
+from mrctl.cli.help import Commands
 from mrctl.cli.options import JsonFlag, YesFlag, with_options_of
-from mrctl.cli.output import say, show_json
-from mrctl.cli.provisioning import Access
+from mrctl.cli.output import ask, confirm, say, show, show_json
 from mrctl.units import plural, show_size
 from mrctl_cluster.errors import MrctlError, UsageError
 
@@ -20,42 +21,38 @@ if TYPE_CHECKING:
     from mrctl_cluster.playbook import Ansible
     from mrctl_cluster.record import Cluster
 
-app = typer.Typer()
+app = Commands()
 _T = TypeVar("_T")
 _CONSENT = re.compile(r"set operations_(\w+)=true")  # how a playbook asks for it
 
 
-@app.command(epilog="Example: mrctl cluster stop --yes")
+@app.add("mrctl cluster stop --yes")
 @with_options_of(Access)
-def stop(
-    access: Callable[[], Access],
-    yes: YesFlag = False,
-) -> None:
+def stop(access: Callable[[], Access], yes: YesFlag = False) -> None:
     """Stop all services. Data is kept. If jobs are running, it asks first."""
     record, ansible = access().driver()
     _switch(ansible, record, "stop", {"interrupt_jobs": yes})
     say(f"Cluster {record.name} is stopped, until `mrctl cluster start` or a reboot of its hosts.")
 
 
-@app.command(epilog="Example: mrctl cluster start --cluster lab")
+@app.add("mrctl cluster start --cluster lab")
 @with_options_of(Access)
-def start(
-    access: Callable[[], Access],
-) -> None:
+def start(access: Callable[[], Access]) -> None:
     """Start the services that are not running, and wait until the cluster can be used."""
     record, ansible = access().driver()
     _switch(ansible, record, "start", {})
     say(f"Cluster {record.name} is running.")
 
 
-@app.command(epilog="Example: mrctl cluster restart --workers")
+@app.add("mrctl cluster restart --workers")
 @with_options_of(Access)
 def restart(
     access: Callable[[], Access],
     hosts: Annotated[list[str] | None, typer.Option("--host", metavar="HOST", help="Only this one.")] = None,
     workers: Annotated[bool, typer.Option("--workers", help="Only the workers.")] = False,
     batch: Annotated[
-        int | None, typer.Option(min=1, help="Workers at a time. Default: as many as HDFS can spare.")
+        int | None,
+        typer.Option(metavar="N", min=1, help="Workers at a time. Default: as many as HDFS can spare."),
     ] = None,
     yes: YesFlag = False,
 ) -> None:
@@ -67,7 +64,7 @@ def restart(
     say(f"Cluster {record.name} is running.")
 
 
-@app.command(epilog="Example: mrctl cluster add-node node4 ops@192.0.2.15")
+@app.add("mrctl cluster add-node node4 ops@192.0.2.15")
 @with_options_of(Access)
 def add_node(
     access: Callable[[], Access],
@@ -83,7 +80,7 @@ def add_node(
     _show_workers(operations.add_nodes(ansible, record, hosts), as_json)
 
 
-@app.command(epilog="Example: mrctl cluster remove-node node4")
+@app.add("mrctl cluster remove-node node4")
 @with_options_of(Access)
 def remove_node(
     access: Callable[[], Access],
@@ -107,12 +104,13 @@ def remove_node(
     _show_workers(removal.cluster, as_json, removed=removal.removed, drained=removal.drained)
 
 
-@app.command(epilog="Example: mrctl cluster backup ~/backups/")
+@app.add("mrctl cluster backup ~/backups/")
 @with_options_of(Access)
 def backup(
     access: Callable[[], Access],
     place: Annotated[
-        str, typer.Argument(metavar="[PATH]", help="A new file, or a folder for NAME-TIME.tar.gz.")
+        str,
+        typer.Argument(metavar="[PATH]", help="A new file, or a folder for NAME-TIME.tar.gz. Default: here."),
     ] = ".",
     as_json: JsonFlag = False,
 ) -> None:
@@ -131,10 +129,10 @@ def backup(
             {"path": str(path), "bytes": size, "created": manifest["created"], "txid": manifest["txid"]}
         )
     else:
-        print(path)
+        show(str(path))
 
 
-@app.command(epilog="Example: mrctl cluster restore lab-20270102T030405Z.tar.gz")
+@app.add("mrctl cluster restore lab-20270102T030405Z.tar.gz")
 @with_options_of(Access)
 def restore(
     access: Callable[[], Access],
@@ -143,7 +141,10 @@ def restore(
         bool, typer.Option("--discard-newer", help="Give up all that was written after the backup.")
     ] = False,
     inventory: Annotated[
-        Path | None, typer.Option("--inventory", "-i", help="The inventory, if it is not the recorded one.")
+        Path | None,
+        typer.Option(
+            "--inventory", "-i", metavar="FILE", help="The inventory, if it is not the recorded one."
+        ),
     ] = None,
     master: Annotated[
         str | None, typer.Option(metavar="HOST", help="The new master of a cluster built with --master.")
@@ -170,6 +171,49 @@ def restore(
         show_json({"name": hosts.name, "created": manifest["created"], "txid": manifest["txid"]})
 
 
+@app.add("mrctl cluster destroy --cluster lab")
+@with_options_of(Access)
+def destroy(options: Callable[[], Access], yes: YesFlag = False, as_json: JsonFlag = False) -> None:
+    """Remove Hadoop from the hosts, or Vagrant's machines, with all data. Asks for the cluster's name."""
+    from mrctl_cluster import lifecycle, lock, registry, sources, vagrant
+
+    access = options()
+    cluster = access.cluster
+    # Vagrant's machines are there before the record is.
+    unfinished = cluster is not None and not registry.find(cluster) and vagrant.machines(cluster)
+    record = None if unfinished else registry.load(cluster)
+    name = record.name if record else str(cluster)
+    if record and record.source != "vagrant":
+        hosts = sources.recorded(record)
+        if not yes:
+            _confirm_destruction(
+                name, f"gateway: {record.gateway.host}\n  workers: {', '.join(record.workers)}"
+            )
+        ansible = access.ansible(hosts)
+        with lock.exclusive(record):
+            removed = lifecycle.destroy(ansible, record)
+        remark = "Java and the languages stay on its hosts."
+    else:
+        if not yes:
+            _confirm_destruction(name, f"machines: {', '.join(vagrant.machines(name))}")
+        with lock.on_this_machine(name):
+            removed = vagrant.destroy(name, verbose=access.verbose)
+        remark = "So are its machines."
+    if record:
+        lifecycle.forget(record)
+    say(f"Cluster {name} is gone. {remark}")
+    if as_json:
+        show_json({"name": name, "hosts": removed})
+
+
+def _confirm_destruction(name: str, hosts: str) -> None:
+    say(
+        f"This deletes cluster {name} and every file in its HDFS, for all users. There is no undo.\n  {hosts}"
+    )
+    if ask("Type the cluster's name to go on:", act="destroying it") != name:
+        raise UsageError("that is not its name, so nothing was deleted", next_step=f"type {name}")
+
+
 def _switch(ansible: "Ansible", cluster: "Cluster", verb: str, options: Mapping[str, object]) -> None:
     from mrctl_cluster import operations
 
@@ -179,9 +223,7 @@ def _switch(ansible: "Ansible", cluster: "Cluster", verb: str, options: Mapping[
         if not error.next_step.endswith("--yes") or not sys.stdin.isatty():
             raise
         say(error.what)
-        print(f"{verb.capitalize()} anyway? (yes/no) ", end="", file=sys.stderr, flush=True)
-        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-            raise UsageError("nothing was changed", next_step="see the jobs with `mrctl jobs list`") from None
+        confirm(f"{verb.capitalize()} anyway?", act="interrupting jobs")
         operations.switch(ansible, cluster, verb, {**options, "interrupt_jobs": True})
 
 

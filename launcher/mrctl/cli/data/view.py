@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from mrctl.cli.engines import engine_name
-from mrctl.cli.output import printable, say, show_json, show_table
+from mrctl.cli.output import say, show, show_json, show_lines, show_table
 from mrctl.job.engine import Engine
 from mrctl.storage.parallel import map_all
 from mrctl.storage.store import Entry, Store
@@ -64,7 +64,7 @@ def show_tags(tags: TagStore, names: Sequence[str], *, as_json: bool) -> None:
         return
     for tag in found:
         if tag is not found[0]:
-            print()
+            show()
         unpacked = f" ({show_size(tag['unpacked'])} unpacked)" if tag["unpacked"] else ""
         links = [entry["link"] for entry in tag["entries"] if "link" in entry]
         show_table(
@@ -88,7 +88,7 @@ def show_tree(tags: TagStore, names: Sequence[str]) -> None:
     while pending:
         depth, text = pending.pop()
         mark = " (missing)" if text in broken else " (see above)" if text in shown else ""
-        print(printable("  " * depth + text + mark))
+        show("  " * depth + text + mark)
         if is_tag(text) and not mark and (tag := found.tags.get(name := text.removeprefix(SCHEME))):
             shown.add(text)
             pending += [
@@ -105,7 +105,7 @@ def show_collected(store: Store, collected: Collected, *, dry_run: bool, as_json
         )
         return
     if dry_run:
-        show_table([[store.show(entry.path)] for entry in collected.removed])
+        show_lines(store.show(entry.path) for entry in collected.removed)
     say(f"{'would remove' if dry_run else 'removed'} {_amount(collected.removed)}")
     if collected.young:
         say(f"sparing {_amount(collected.young)} within the grace period; --grace 0 takes such blobs too")

@@ -1,17 +1,20 @@
 """`mrctl data`: who may use a tag, and how long its data stays."""
 
-import sys
 from typing import Annotated
 
 import typer
 
-from mrctl.cli.data_options import Opener, PrefixFlag, TagName, TagNames, on_tags
+from mrctl.cli.data.options import Opener, PrefixFlag, TagName, TagNames, on_tags
+from mrctl.cli.help import Commands
 from mrctl.cli.options import JsonFlag, YesFlag
-from mrctl.cli.output import say, show_json, show_table
+from mrctl.cli.output import confirm, say, show_json, show_table
 from mrctl.units import parse_seconds, plural
 from mrctl_cluster.errors import UsageError
 
+app = Commands()
 
+
+@app.add("mrctl data share logs analyst1 analyst2")
 @on_tags
 def share(
     open_engine: Opener,
@@ -48,6 +51,7 @@ def share(
         say(f"tag {name} is private")
 
 
+@app.add("mrctl data rm --prefix logs:2019")
 @on_tags
 def rm(
     open_engine: Opener,
@@ -64,20 +68,18 @@ def rm(
         chosen = removable(tags, names, prefix=prefix, missing_ok=missing_ok)
         if chosen and not yes and (prefix or any(name.endswith("*") for name in names)):
             say("\n".join(chosen))
-            if not sys.stdin.isatty():
-                raise UsageError(
-                    "removing these tags by their prefix needs your consent", next_step="add --yes"
-                )
-            typer.confirm(f"Remove {plural(len(chosen), 'tag')}?", abort=True, err=True)
+            confirm(f"Remove {plural(len(chosen), 'tag')}?", act="removing tags by their prefix")
         removed = sum(map(tags.own.remove, chosen))
     say(f"removed {plural(removed, 'tag')}" + ("; `mrctl data gc` frees the space" if removed else ""))
 
 
+@app.add("mrctl data gc --grace 0 --dry-run")
 @on_tags
 def gc(
     open_engine: Opener,
     grace: Annotated[
-        str, typer.Option("--grace", metavar="TIME", help="Spare blobs that are younger than this.")
+        str,
+        typer.Option("--grace", metavar="TIME", help="Spare blobs that are younger than this. Default: 1d."),
     ] = "1d",
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="List what would go, and remove nothing.")
@@ -85,7 +87,7 @@ def gc(
     as_json: JsonFlag = False,
 ) -> None:
     """Remove your blobs that no tag, running job or push uses."""
-    from mrctl.cli.data_view import show_collected
+    from mrctl.cli.data.view import show_collected
     from mrctl.storage.tags.gc import collect
 
     grace_s = parse_seconds(grace, "--grace")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from mrctl.cli.help import WHERE
 from mrctl.cli.options import AcceptKeysFlag, ClusterOption
 from mrctl.cli.output import say
 from mrctl_cluster.errors import UsageError
@@ -18,9 +19,17 @@ if TYPE_CHECKING:
     from mrctl_cluster.record import Cluster
     from mrctl_cluster.sources import Hosts
 
-VerboseFlag = Annotated[bool, typer.Option("--verbose", "-v", help="Show Ansible's own output.")]
+VerboseFlag = Annotated[
+    bool, typer.Option("--verbose", "-v", help="Show Ansible's own output.", rich_help_panel=WHERE)
+]
 AskSudoFlag = Annotated[
-    bool, typer.Option("--ask-become-pass", "-K", help="Ask for the password that sudo wants on the hosts.")
+    bool,
+    typer.Option(
+        "--ask-become-pass",
+        "-K",
+        help="Ask for the password that sudo wants on the hosts.",
+        rich_help_panel=WHERE,
+    ),
 ]
 
 

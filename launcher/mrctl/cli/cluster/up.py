@@ -2,44 +2,38 @@
 
 import time
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from mrctl.cli import completion
+from mrctl.cli.cluster.access import Access, AskSudoFlag, VerboseFlag
+from mrctl.cli.help import Commands
 from mrctl.cli.options import AcceptKeysFlag, JsonFlag
 from mrctl.cli.output import say, show_json
-from mrctl.cli.provisioning import Access, AskSudoFlag, VerboseFlag
 from mrctl.units import plural, show_seconds, show_size
 from mrctl_cluster.errors import UsageError
 
 if TYPE_CHECKING:
-    from typer.models import OptionInfo
-
     from mrctl_cluster.lifecycle import Provisioned
     from mrctl_cluster.sources import Hosts
 
-app = typer.Typer()
+app = Commands()
+_hosts_option = partial(typer.Option, rich_help_panel="Hosts (by default, the current cluster's)")
 
 
-def _hosts_option(*names: str, metavar: str | None = None, help: str, **limits: int) -> "OptionInfo":
-    option: OptionInfo = typer.Option(
-        *names,
-        metavar=metavar,
-        help=help,
-        rich_help_panel="Hosts (by default, the current cluster's)",
-        min=limits.get("min"),
-        max=limits.get("max"),
-    )
-    return option
-
-
-@app.command(epilog="Example: mrctl cluster up --master node1 --workers node2,node3")
+@app.add("mrctl cluster up --master node1 --workers node2,node3")
 def up(
     inventory: Annotated[
         Path | None,
-        _hosts_option("--inventory", "-i", help="An Ansible inventory with the groups master and workers."),
+        _hosts_option(
+            "--inventory",
+            "-i",
+            metavar="FILE",
+            help="An Ansible inventory with the groups master and workers.",
+        ),
     ] = None,
     master: Annotated[
         str | None, _hosts_option("--master", metavar="HOST", help="The master, as HOST or USER@HOST:PORT.")
@@ -68,6 +62,8 @@ def up(
         str | None,
         typer.Option(
             "--name",
+            "--cluster",
+            metavar="NAME",
             autocompletion=completion.clusters,
             help="The cluster's name. Default: the inventory's or the master's.",
         ),
@@ -85,7 +81,7 @@ def up(
     as_json: JsonFlag = False,
 ) -> None:
     """Turn hosts into a Hadoop cluster, or bring one in line with its inventory. Data is kept."""
-    from mrctl.cli.change_view import show_changes
+    from mrctl.cli.cluster.change_view import show_changes
     from mrctl.cli.connect import open_session
     from mrctl.hadoop.smoke import run_smoke_job
     from mrctl_cluster import archive, lifecycle, lock, registry, roster, sources, vagrant
@@ -137,10 +133,10 @@ def up(
     _show_built(hosts, built, time.monotonic() - started, as_json=as_json)
 
 
-@app.command(epilog="Example: mrctl cluster bundle hadoop.tar.gz")
+@app.add("mrctl cluster bundle hadoop.tar.gz")
 def bundle(
     file: Annotated[
-        Path | None, typer.Argument(metavar="FILE", help="Where to write it: a new file, or a folder.")
+        Path | None, typer.Argument(metavar="[PATH]", help="A new file, or a folder. Default: here.")
     ] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")] = False,
     as_json: JsonFlag = False,

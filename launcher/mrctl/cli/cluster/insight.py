@@ -1,25 +1,59 @@
-"""`mrctl cluster doctor|logs|ssh|ui`: looking into a cluster."""
+"""`mrctl cluster status|doctor|logs|ssh|ui`: looking into a cluster."""
 
 import json
 import os
 import shlex
 import shutil
 import signal
-from typing import Annotated
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from typer.core import TyperCommand
 
+from mrctl.cli.cluster.access import AskSudoFlag, ask_sudo_password
+from mrctl.cli.help import Command, Commands
 from mrctl.cli.options import AcceptKeysFlag, ClusterOption, JsonFlag
-from mrctl.cli.output import printable, say, show_json, show_table
-from mrctl.cli.provisioning import AskSudoFlag, ask_sudo_password
-from mrctl.units import plural
+from mrctl.cli.output import say, show, show_json, show_lines, show_table
+from mrctl.units import plural, show_size
 from mrctl_cluster.errors import MrctlError, UnreachableError, UsageError
 
-app = typer.Typer()
+if TYPE_CHECKING:
+    from mrctl_cluster.health import Health
+    from mrctl_cluster.record import Cluster
+
+app = Commands()
 
 
-@app.command(epilog="Example: mrctl cluster doctor --json")
+@app.add("mrctl cluster status --json")
+def status(
+    cluster: ClusterOption = None, accept_new_host_keys: AcceptKeysFlag = False, as_json: JsonFlag = False
+) -> None:
+    """Show the services and the workers. Exits with 1 if something is wrong."""
+    from dataclasses import asdict
+
+    from mrctl.cli.connect import open_session
+    from mrctl_cluster.health import examine
+    from mrctl_cluster.rest import Http
+
+    with open_session(cluster, accept_new_host_keys) as session:
+        session.gateway.connect()
+        record = session.cluster
+        health = examine(record, Http(session.gateway.open_socket, timeout_s=15))
+    if as_json:
+        show_json({"name": record.name, "healthy": not health.problems, **asdict(health)})
+    else:
+        _show_health(record, health)
+    if health.problems:
+        raise MrctlError(
+            f"cluster {record.name} has {plural(len(health.problems), 'problem')}",
+            detail="\n".join(health.problems),
+            next_step=f"`mrctl cluster doctor --cluster {record.name}` looks for the cause, and names the fix"
+            if record.inventory
+            else "tell the cluster's administrator",
+        )
+
+
+@app.add("mrctl cluster doctor --json")
 def doctor(
     cluster: ClusterOption = None, accept_new_host_keys: AcceptKeysFlag = False, as_json: JsonFlag = False
 ) -> None:
@@ -42,14 +76,14 @@ def doctor(
     else:
         show_table([(name.replace("_", " "), state) for name, state in diagnosis.checks.items()])
         for finding in diagnosis.findings:
-            print(printable(f"\n{finding.problem}\n  fix: {finding.fix}"), flush=True)
+            show(f"\n{finding.problem}\n  fix: {finding.fix}")
         for gap in diagnosis.unchecked:
             say(f"Not checked: {gap}")
     if diagnosis.findings:
         raise typer.Exit(1)
 
 
-@app.command(epilog="Example: mrctl cluster logs datanode --host node2 --follow")
+@app.add("mrctl cluster logs datanode --host node2 --follow")
 def logs(
     service: Annotated[
         str | None,
@@ -63,7 +97,9 @@ def logs(
         list[str] | None,
         typer.Option("--host", metavar="HOST", help="Default: all that run the service, or the master."),
     ] = None,
-    lines: Annotated[int, typer.Option("--lines", "-n", min=0, help="How many of each log.")] = 40,
+    lines: Annotated[
+        int, typer.Option("--lines", "-n", metavar="N", min=0, help="How many of each log. Default: 40.")
+    ] = 40,
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Go on until Ctrl-C.")] = False,
     cluster: ClusterOption = None,
     ask_sudo: AskSudoFlag = False,
@@ -82,32 +118,37 @@ def logs(
         sudo_password=ask_sudo_password() if ask_sudo else None,
         ssh_options=node_shell.key_options(accept_new_host_keys),
     )
-    several, failed = sum(map(len, chosen.values())) > 1, 0
-    with closing(service_logs.read(chosen, request)) as entries:
+    several = sum(map(len, chosen.values())) > 1
+    failed: list[str] = []
+
+    def shown() -> Iterator[str]:
         for entry in entries:
             if isinstance(entry, service_logs.Failure):
                 say(f"warning: no logs from {entry.host}: {entry.reason}")
-                failed += 1
+                failed.append(entry.host)
             elif as_json:
-                print(json.dumps(entry._asdict()), flush=follow)
+                yield json.dumps(entry._asdict())
             else:
-                print(printable(f"{entry.host} {entry.service} | " * several + entry.text), flush=follow)
-    if failed == len(chosen):
+                yield f"{entry.host} {entry.service} | " * several + entry.text
+
+    with closing(service_logs.read(chosen, request)) as entries:
+        show_lines(shown())
+    if len(failed) == len(chosen):
         raise MrctlError(
-            f"no log could be read on {plural(failed, 'host')}",
+            f"no log could be read on {plural(len(failed), 'host')}",
             next_step="this needs a login there that may use sudo; pass -K if sudo wants a password",
         )
 
 
-class SshCommand(TyperCommand):
-    def parse_args(self, ctx: typer.Context, args: list[str]) -> list[str]:  # type: ignore[override]
+class SshCommand(Command):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """The parser drops `--`, which is all that tells `ssh -- uptime` from `ssh uptime`."""
         end = args.index("--") if "--" in args else len(args)
         ctx.meta["command"] = args[end + 1 :]
         return super().parse_args(ctx, args[:end])
 
 
-@app.command(cls=SshCommand, epilog="Example: mrctl cluster ssh node2 -- df -h")
+@app.add("mrctl cluster ssh node2 -- df -h", cls=SshCommand)
 def ssh(
     ctx: typer.Context,
     host: Annotated[
@@ -130,18 +171,17 @@ def ssh(
     os.execvp(argv[0], argv)
 
 
-@app.command(epilog="Example: mrctl cluster ui --port 9870")
+@app.add("mrctl cluster ui --port 9870")
 def ui(
     port: Annotated[
         int,
-        typer.Option(min=0, max=65533, show_default=False, help="The first of three. Default: free ones."),
+        typer.Option(metavar="N", min=0, max=65533, help="The first of three. Default: free ones."),
     ] = 0,
     cluster: ClusterOption = None,
     accept_new_host_keys: AcceptKeysFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Show Hadoop's own web pages in your browser, for reading only. Prints the addresses to open."""
-    import sys
     from contextlib import suppress
 
     from mrctl.cli.connect import open_session
@@ -159,6 +199,28 @@ def ui(
                 show_json(pages.urls)
             else:
                 show_table(list(pages.urls.items()))
-            sys.stdout.flush()
             while True:
                 signal.pause()
+
+
+def _show_health(cluster: "Cluster", health: "Health") -> None:
+    show_table(
+        [
+            ("cluster", f"{cluster.name} ({cluster.user} on {cluster.gateway.host})"),
+            ("hadoop", health.hadoop_version or "unknown"),
+            *health.services.items(),
+            ("jobs", f"{health.jobs_running} running, {health.jobs_waiting} waiting"),
+        ]
+    )
+    show()
+    rows = [
+        (
+            *(name, worker.datanode, worker.nodemanager),
+            *(show_size(worker.hdfs_used_bytes), show_size(worker.hdfs_free_bytes)),
+            f"{worker.memory_used_mb} / {worker.memory_mb} MB",
+        )
+        for name, worker in health.workers.items()
+    ]
+    show_table(
+        [("WORKER", "DATANODE", "NODEMANAGER", "HDFS USED", "HDFS FREE", "MEMORY"), *rows], right=(3, 4, 5)
+    )

@@ -9,7 +9,7 @@ from typing import NoReturn
 from dumbo.errors import Error
 from dumbo.process import PYTHON
 from dumbo.util import Options, parseargs
-from mrctl.cli.output import show_error
+from mrctl.cli.output import prepare_streams, say, show, show_error
 from mrctl_cluster.errors import MrctlError, UsageError, from_os_error
 
 HELP = """\
@@ -33,8 +33,7 @@ Options of start:
   -outputformat text   -cmdenv NAME=VALUE   -nummaptasks N       -pypath FOLDER  -queue NAME
   -detach yes          -hadoopconf K=V      -memlimit SIZE       -python CMD     -fake yes
 
-Example: dumbo start wordcount.py -input books -output counts && dumbo cat counts
-"""
+Example: dumbo start wordcount.py -input books -output counts && dumbo cat counts"""
 _PATHS = {"cat": 1, "ls": 1, "exists": 1, "rm": 1, "put": 2, "get": 2, "encodepipe": 0, "decodepipe": 0}
 # Messages name the options of `mrctl run`.
 _SPELLINGS = {
@@ -45,6 +44,7 @@ _SPELLINGS = {
 
 def main(python: str | None = None) -> NoReturn:
     """`python` runs programs, in place of the one that they ask for."""
+    prepare_streams()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         sys.exit(_dispatch(sys.argv[1:], python))
@@ -70,20 +70,20 @@ def _respelt(message: str) -> str:
 
 def _dispatch(args: list[str], python: str | None) -> int:
     if not args or args[0] == "help" or {"-h", "--help", "-help"} & set(args[:2]):
-        print(HELP, end="", file=sys.stdout if args else sys.stderr)
+        (show if args else say)(HELP)
         return 0 if args else 2
     verb, *rest = args
     if verb == "_submit":  # from a program's launcher
-        from mrctl.cli.dumbo_start import submit
+        from mrctl.cli.dumbo.start import submit
 
         return submit(int(rest[0]))
     if verb == "_oob":  # from `dumbo.load_side_result`
-        from mrctl.cli.job_reports import oob
+        from mrctl.cli.jobs.reports import oob
 
         oob(job=rest[0], name=rest[1])
         return 0
     if verb in _PATHS:
-        from mrctl.cli.dumbo_files import run_command
+        from mrctl.cli.dumbo.files import run_command
 
         paths, opts = _split(verb, rest, _PATHS[verb])
         return run_command(verb, paths, opts)
@@ -128,7 +128,3 @@ def _become(program: str, args: list[str], opts: Options, python: str | None, *,
     argv = [*argv_for(wanted, program), *args]
     own = {**variables([*settings, *([("doctest", True)] if doctest else [])]), PYTHON: sys.executable}
     os.execve(argv[0], argv, {**os.environ, **own})
-
-
-if __name__ == "__main__":
-    main()

@@ -9,7 +9,7 @@ import typer
 
 from dumbo.literals import load
 from dumbo.util import Options
-from mrctl.cli.dumbo_hadoop import cluster_for, place_of
+from mrctl.cli.dumbo.hadoop import cluster_for, place_of
 from mrctl.cli.engines import open_engine
 from mrctl.cli.run import run_spec
 from mrctl.job import program_options as options
@@ -130,7 +130,7 @@ def _deletable(spec: JobSpec, engine: Engine) -> list[_Spent]:
 
 def _delete(spent: list[_Spent], cluster: str | None) -> None:
     """Only the files that the job read and that are unchanged, and a folder only if it holds no others."""
-    from mrctl.cli.dumbo_files import remove
+    from mrctl.cli.dumbo.files import remove
 
     for store, prefix, named, files in spent:
         now = store.stat(named.path)
