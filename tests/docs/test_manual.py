@@ -1,50 +1,16 @@
 """The manual's commands print what it shows, its links lead somewhere, and its reference is current."""
 
-import os
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 
 from tests.docs import reference
+from tests.docs.pages import BLOCK, follow
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
-BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-
-
-def follow(page, mrctl):
-    """Save each block that starts with `# FILE`, and type each `$` line into one shell after the other."""
-    env = {
-        **os.environ,
-        "MRCTL_HOME": str(mrctl.home),
-        "PATH": f"{mrctl.command.parent}:{os.environ['PATH']}",
-    }
-    cwd, typed = mrctl.cwd, 0
-    for language, block in BLOCK.findall(page.read_text()):
-        if (named := re.match(r"# (\w+\.\w+)\n", block)) and not (cwd / named[1]).exists():
-            (cwd / named[1]).write_text(block)
-        for command, shown in re.findall(
-            r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block * (language == "console"), re.M
-        ):
-            typed += 1
-            if command.startswith("cd "):
-                cwd /= command.removeprefix("cd ")
-                continue
-            done = subprocess.run(
-                ["bash", "-o", "pipefail", "-c", command], cwd=cwd, env=env, text=True,
-                stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-            )  # fmt: skip
-            assert done.returncode == command.endswith("# fails"), f"{command}\n{done.stdout}"
-            printed = iter(done.stdout.splitlines())
-            for line in filter("...".__ne__, shown.splitlines()):
-                pattern = ".*".join(map(re.escape, line.split("...")))
-                assert any(re.fullmatch(pattern, each) for each in printed), (
-                    f"{command}\n{line}\n{done.stdout}"
-                )
-    return typed
 
 
 @pytest.mark.parametrize(("page", "folder"), [("README.md", "examples/wordcount"), ("docs/tutorial.md", ".")])
@@ -54,6 +20,15 @@ def test_the_commands_of_a_page(page, folder, mrctl, lab, cluster, tmp_path):
     shutil.copy(lab.inventory, tmp_path / folder / "hosts.ini")
 
     assert follow(ROOT / page, mrctl) > 3
+
+
+def test_the_examples_of_the_python_api(mrctl, tmp_path):
+    page = ROOT / "docs/python-api.md"
+
+    assert follow(page, mrctl, stdout_only=True) == page.read_text().count("\n$ ")
+    assert len(list(tmp_path.glob("*.py"))) == page.read_text().count("```python")
+    shown = (tmp_path / "wordcount.py").read_text().removeprefix("# wordcount.py\n")
+    assert (ROOT / "examples/python/wordcount.py").read_text().endswith(shown)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -67,7 +42,7 @@ def test_links(page):
 
 
 def test_the_readme_lists_every_page():
-    listed = set(re.findall(r"\(docs/(.*?)\)", PAGES[0].read_text().partition("## Documentation")[2]))
+    listed = set(re.findall(r"\(docs/([\w-]+\.md)\)", PAGES[0].read_text().partition("## Documentation")[2]))
 
     assert listed == {page.name for page in ROOT.glob("docs/*.md")}
 

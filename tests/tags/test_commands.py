@@ -159,7 +159,7 @@ def test_attributes(mrctl):
         ("push a.txt a.txt", "is not a tag's name"),
         ("push logs b.txt", "did you mean a.txt?"),
         ("push logs a.txt --replicas 2", "only a cluster"),
-        ("push logs a.txt --size 1MB", "mrctl data chunk"),
+        ("push logs a.txt --size 1MB", "no such option: --size"),
         ("chunk logs a.txt --records start:(", "not a regular expression"),
         ("chunk logs a.txt --records paragraphs", "is not known"),
         ("cat logz", "no tag logz"),
