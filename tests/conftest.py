@@ -115,7 +115,7 @@ def lab() -> Iterator[Lab]:
     if REUSED_LAB:
         lab = VagrantLab(Path(REUSED_LAB).absolute()) if "/" in REUSED_LAB else Lab(REUSED_LAB)
         if not lab.hosts:
-            pytest.fail(f"MRCTL_LAB names no running lab: {REUSED_LAB}; see docs/clusters.md")
+            pytest.fail(f"MRCTL_LAB names no running lab: {REUSED_LAB}; see docs/architecture.md")
         yield lab
         return
     lab = Lab("pytest")
