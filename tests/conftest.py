@@ -16,7 +16,10 @@ from pathlib import Path
 
 import pytest
 
+from mrctl.storage.session import Session
 from mrctl_cluster.record import Cluster
+from tests.gate import Gate
+from tests.jobs.support import fresh_name
 from tests.lab.lab import Lab
 from tests.lab.vagrant import VagrantLab
 
@@ -175,3 +178,28 @@ def on_cluster(cluster: Cluster, mrctl: Mrctl) -> Mrctl:
     registry.save(cluster)
     registry.use(cluster.name)
     return mrctl
+
+
+@pytest.fixture(scope="module")
+def session(cluster: Cluster) -> Iterator[Session]:
+    with Session(cluster) as session:
+        yield session
+
+
+@pytest.fixture(params=["local", pytest.param("cluster", marks=pytest.mark.cluster)])
+def either(request):
+    """The command on each engine in turn."""
+    return request.getfixturevalue("mrctl" if request.param == "local" else "on_cluster")
+
+
+@pytest.fixture
+def gate(request, tmp_path_factory):
+    on_cluster = "on_cluster" in request.fixturenames or request.node.get_closest_marker("cluster")
+    if on_cluster:
+        made = Gate(
+            Path("/srv", fresh_name()), [host.root for host in request.getfixturevalue("lab").workers]
+        )
+    else:
+        made = Gate(tmp_path_factory.mktemp("gate") / "open", [Path("/")])
+    yield made
+    made.open()  # so that a test that failed leaves no job waiting

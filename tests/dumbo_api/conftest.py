@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from tests.conftest import Result
-from tests.jobs.conftest import either  # noqa: F401
 
 BIN = Path(sys.executable).parent
 

@@ -3,7 +3,6 @@ import random
 import pytest
 
 from tests.faults.support import Counting
-from tests.jobs.conftest import either, gate  # noqa: F401
 
 
 @pytest.fixture

@@ -7,13 +7,6 @@ import pytest
 
 from mrctl.storage.session import Session
 from mrctl.storage.webhdfs import WebHdfs
-from mrctl_cluster.record import Cluster
-
-
-@pytest.fixture(scope="module")
-def session(cluster: Cluster) -> Iterator[Session]:
-    with Session(cluster) as session:
-        yield session
 
 
 @pytest.fixture

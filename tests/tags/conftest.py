@@ -8,14 +8,12 @@ from mrctl.storage.tags.catalog import open_tags
 from mrctl.storage.webhdfs import WebHdfs
 from mrctl_cluster import registry
 from tests.conftest import Mrctl
-from tests.jobs.conftest import either, gate  # noqa: F401
 from tests.jobs.support import fresh_name
-from tests.storage.conftest import session  # noqa: F401
 from tests.tags.support import User
 
 
 @pytest.fixture
-def new_user(session, tmp_path, tmp_path_factory):  # noqa: F811
+def new_user(session, tmp_path, tmp_path_factory):
     """Makes a name in HDFS with a private home. It has no login, and so runs no jobs."""
     cluster, homes = session.cluster, []
     admin = WebHdfs(cluster.namenode_http, "hdfs", session.http)

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 import pytest
 from playwright.sync_api import Page, expect, sync_playwright
 
-from tests.jobs.conftest import gate  # noqa: F401
-
 PATIENCE_MS = 180_000  # only so that a fault ends the test
 expect.set_options(timeout=PATIENCE_MS)
 
