@@ -40,6 +40,10 @@ def as_list(value):
     return [str(item).strip() for item in items if item not in (None, "")]
 
 
+def lines(items):
+    return "".join(f"{item}\n" for item in items)
+
+
 def site_xml(properties):
     """A value of null leaves the property to Hadoop's default."""
     entries = "".join(
@@ -63,8 +67,8 @@ def read_by(files, service, loaded, others):
             for other in re.findall(r"\$\{([^}]+)}", texts[name])
             if other in texts and other not in read
         ]
-    lines = {**_texts(others), **{name: texts[name] for name in read}}
-    return "".join(f"{name}={text}\n" for name, text in sorted(lines.items()))
+    found = {**_texts(others), **{name: texts[name] for name in read}}
+    return lines(f"{name}={text}" for name, text in sorted(found.items()))
 
 
 def _readers(name, default):
@@ -77,4 +81,9 @@ def _texts(properties):
 
 class FilterModule:
     def filters(self):
-        return {"hadoop_as_list": as_list, "hadoop_site_xml": site_xml, "hadoop_read_by": read_by}
+        return {
+            "hadoop_as_list": as_list,
+            "hadoop_lines": lines,
+            "hadoop_site_xml": site_xml,
+            "hadoop_read_by": read_by,
+        }

@@ -20,7 +20,19 @@ options:
 
 NOTICE = "Written by mrctl."
 UFW_PROFILE = Path("/etc/ufw/applications.d/hadoop")
+UFW_RULES = Path("/etc/ufw/user.rules")
+# ufw reads only the comment of each rule there, and derives the lines below it.
+UFW_RULE = re.compile(r"\n### tuple ### allow tcp \S+ 0\.0\.0\.0/0 any (\S+) Hadoop - in\n((?:-A .*\n)*)")
+UFW_END = "\n### END RULES ###\n"
 FIREWALLD = Path("/etc/firewalld")
+
+
+def with_members(rules, members):
+    """ufw's rules, with ours after the host's own. Those of a new installation have no end mark."""
+    ours = "".join(f"\n### tuple ### allow tcp any 0.0.0.0/0 any {each} Hadoop - in\n" for each in members)
+    others = UFW_RULE.sub("", rules)
+    end = UFW_END if UFW_END in others else "COMMIT\n"
+    return others.replace(end, ours + end, 1)
 
 
 class Firewalls:
@@ -72,17 +84,23 @@ class Firewalls:
             self.module.run_command(["systemctl", "daemon-reload"])  # for the drop-in of nftables.service
 
     def ufw(self):
-        allowed = set(
-            re.findall(r"^ufw allow from (\S+) to any app Hadoop$", self.output("ufw", "show", "added"), re.M)
-        )
-        for address in sorted(allowed - set(self.members)):
-            self.change("ufw", "delete", "allow", "from", address, "to", "any", "app", "Hadoop")
+        """`ufw allow` takes one address and rewrites all rules, so the members go straight into its file."""
         ports = "|".join(f"{port.replace('-', ':')}/tcp" for port in self.ports)
         profile = f"[Hadoop]\ntitle=Hadoop\ndescription={NOTICE}\nports={ports}\n"
-        if self.write(UFW_PROFILE, profile) and allowed & set(self.members):
-            self.change("ufw", "app", "update", "Hadoop")
-        for address in sorted(set(self.members) - allowed):
-            self.change("ufw", "allow", "from", address, "to", "any", "app", "Hadoop")
+        changed = self.write(UFW_PROFILE, profile)
+        before = UFW_RULES.read_text()
+        found = {(address, bool(lines)) for address, lines in UFW_RULE.findall(before)}
+        if found != {(address, True) for address in self.members}:
+            self.story.append(f"allow {len(self.members)} member(s) in {UFW_RULES}")
+            changed = True
+            if not self.module.check_mode:
+                draft = UFW_RULES.with_suffix(".draft")
+                draft.write_text(with_members(before, self.members))
+                self.module.atomic_move(str(draft), str(UFW_RULES))
+        if changed:
+            if self.members:
+                self.change("ufw", "app", "update", "Hadoop")
+            self.change("ufw", "reload")  # it leaves a firewall that is off alone
 
     def firewalld(self):
         """A policy applies in whichever zone the members are, and leaves the zones as they were."""

@@ -1,11 +1,11 @@
 """Stops and starts the services that a node has, and waits until they work."""
 
 import json
-from pathlib import Path
+from urllib.error import HTTPError
 
 from ansible.module_utils.basic import AnsibleModule
 from ansible.module_utils.hadoop_http import call, namenode_info, wait_for
-from ansible.module_utils.hadoop_site import HOME, node_name, settings, web_address
+from ansible.module_utils.hadoop_site import HOME, has_service, node_name, settings, web_address
 
 DOCUMENTATION = """
 module: hadoop_units
@@ -28,12 +28,17 @@ def datanode_problem():
 
 
 def nodemanager_problem():
-    nodes = (call(web_address("resourcemanager"), "/ws/v1/cluster/nodes")["nodes"] or {}).get("node", [])
-    states = {node["state"] for node in nodes if node["nodeHostName"] == node_name()}
-    if "DECOMMISSIONED" in states and "RUNNING" not in states:  # its removal is under way
+    """All workers ask at once, so none asks for the list of all."""
+    manager = web_address("resourcemanager")
+    leaving = (call(manager, "/ws/v1/cluster/nodes?states=DECOMMISSIONED")["nodes"] or {}).get("node", [])
+    if any(node["nodeHostName"] == node_name() for node in leaving):  # its removal is under way
         return None
-    call(web_address("nodemanager"), "/ws/v1/node/info")
-    return not states & {"RUNNING", "DECOMMISSIONING", "UNHEALTHY"} and not_joined("nodemanager")
+    own_id = call(web_address("nodemanager"), "/ws/v1/node/info")["nodeInfo"]["id"]
+    try:
+        state = call(manager, f"/ws/v1/cluster/nodes/{own_id}")["node"]["state"]
+    except HTTPError:
+        state = "unknown"
+    return state not in ("RUNNING", "DECOMMISSIONING", "UNHEALTHY") and not_joined("nodemanager")
 
 
 def not_joined(service):
@@ -83,10 +88,7 @@ def main():
             "timeout_s": {"type": "int", "default": 600},
         }
     )
-    stop, start, wait = (
-        [name for name in module.params[key] if Path(f"/etc/systemd/system/hadoop-{name}.service").exists()]
-        for key in ("stop", "start", "wait")
-    )
+    stop, start, wait = (list(filter(has_service, module.params[key])) for key in ("stop", "start", "wait"))
     changes = [switch(module, "stop", [service]) for service in stop]
     changes += [switch(module, "start", start)] if start else []
     for service in wait:

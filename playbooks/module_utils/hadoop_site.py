@@ -26,6 +26,10 @@ def settings():
     }
 
 
+def has_service(name):
+    return Path(f"/etc/systemd/system/hadoop-{name}.service").exists()
+
+
 def node_name():
     return settings().get("dfs.datanode.hostname", "")
 

@@ -6,7 +6,7 @@ import os
 import re
 import shlex
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -87,15 +87,16 @@ def preview(ansible: Ansible, hosts: Hosts, hadoop: Distribution | None) -> list
         return drafted.run("site.yml", variables, check=True).or_raise().changes
 
 
-def destroy(ansible: Ansible, cluster: Cluster) -> list[str]:
-    """Returns the hosts that Hadoop was removed from."""
-    report = ansible.run("destroy.yml", {"hadoop_cluster_id": cluster.cluster_id or ""}).or_raise().report
-    if not report.get("removed"):
+def destroy(ansible: Ansible, cluster: Cluster, only: Sequence[str] = ()) -> list[str]:
+    """Returns the hosts that Hadoop was removed from. With `only`, the others are not contacted."""
+    variables = {"hadoop_cluster_id": cluster.cluster_id or ""}
+    removed = ansible.run("destroy.yml", variables, only=only).or_raise().report.get("removed", [])
+    if not removed and not only:
         raise UsageError(
             f"no host in {cluster.inventory} belongs to cluster {cluster.name}, so nothing was removed",
             next_step=f"list its hosts there again, or just forget it: mrctl cluster detach {cluster.name}",
         )
-    return sorted(report["removed"])
+    return sorted(removed)
 
 
 def forget(cluster: Cluster) -> None:

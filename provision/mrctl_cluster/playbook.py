@@ -11,7 +11,7 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -40,9 +40,7 @@ class Change:
 
     host: str
     task: str
-    details: dict[
-        str, str
-    ]  # the files and services that the task names, in a check with the lines that differ
+    details: dict[str, str]  # the files and services that it names, in a check with the lines that differ
 
 
 @dataclass
@@ -69,8 +67,10 @@ class Ansible:
     accept_new_host_keys: bool = False
     sudo_password: str | None = field(default=None, repr=False)
 
-    def run(self, playbook: str, variables: Mapping[str, object], *, check: bool = False) -> Outcome:
-        """With `check`, nothing is changed, and the outcome tells what would be."""
+    def run(
+        self, playbook: str, variables: Mapping[str, object], *, check: bool = False, only: Sequence[str] = ()
+    ) -> Outcome:
+        """With `check`, nothing is changed, and the outcome tells what would be. `only` names hosts."""
         roster = registry.roster_path(self.name)
         argv = [
             *_tool("playbook"),
@@ -78,6 +78,7 @@ class Ansible:
             *([f"--inventory={roster}"] if roster.exists() else []),
             f"--extra-vars={json.dumps({name: _literal(value) for name, value in variables.items()})}",
             *(["--check", "--diff"] if check else []),
+            *([f"--limit={','.join(only)}"] if only else []),
             *([] if self.sudo_password is None else ["--ask-become-pass"]),  # with no terminal, on stdin
         ]
         reading, writing = os.pipe()

@@ -23,6 +23,10 @@ class Roster:
     added: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # each host with its variables
     removed: list[str] = field(default_factory=list)
 
+    @property
+    def joined(self) -> list[str]:
+        return [host for host in self.added if host not in self.removed]
+
     def adding(self, hosts: Mapping[str, Mapping[str, Any]]) -> Roster:
         added = {
             name: {**self.added.get(name, {}), **hosts.get(name, {})} for name in {**self.added, **hosts}
@@ -67,9 +71,8 @@ def save(name: str, roster: Roster) -> None:
 def notes(name: str) -> list[str]:
     """What a reader of the inventory alone would not expect."""
     roster = load(name)
-    added = [host for host in roster.added if host not in roster.removed]
     lines = {
-        "Workers by `cluster add-node`, whatever the inventory says": added,
+        "Workers by `cluster add-node`, whatever the inventory says": roster.joined,
         "Left out since `cluster remove-node`, until `cluster add-node`": roster.removed,
     }
     return [f"{text}: {', '.join(hosts)}" for text, hosts in lines.items() if hosts]

@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from mrctl_cluster import registry, sources
+from mrctl_cluster import registry, roster, sources
 from mrctl_cluster.bundled import bundled
 from mrctl_cluster.errors import MrctlError, UsageError
 from mrctl_cluster.folders import write_whole
@@ -37,6 +37,11 @@ def hosts(name: str | None) -> Hosts:
 def machines(name: str) -> list[str]:
     """Those that Vagrant has created."""
     return sorted(path.parts[-3] for path in sources.folder_of(name).glob(".vagrant/machines/*/*/id"))
+
+
+def outside_hosts(name: str) -> list[str]:
+    """The workers that `add-node` brought in, and that Vagrant knows nothing of."""
+    return sorted(set(roster.load(name).joined) - set(machines(name)))
 
 
 def missing(name: str, nodes: int | None, provider: str | None) -> list[Change]:

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from mrctl_cluster import roster
+from mrctl_cluster import roster, sources, vagrant
 from mrctl_cluster.bundled import bundled
 from mrctl_cluster.playbook import Ansible
 
@@ -47,3 +47,11 @@ def test_it_lies_over_the_inventory(tmp_path, monkeypatch, name, text):
 def test_a_host_that_comes_back_has_its_login():
     away = roster.Roster().adding({"new": {"ansible_user": "ops"}}).removing(["new"]).beside([])
     assert away.adding({"new": {}}) == roster.Roster({"new": {"ansible_user": "ops"}}, [])
+
+
+def test_destroy_finds_the_hosts_that_are_not_vagrants():
+    machine = sources.folder_of("lab") / ".vagrant/machines/worker1/docker/id"
+    machine.parent.mkdir(parents=True)
+    machine.touch()
+    roster.save("lab", roster.Roster().adding({"worker1": {}, "new": {}, "gone": {}}).removing(["gone"]))
+    assert vagrant.outside_hosts("lab") == ["new"]

@@ -27,8 +27,9 @@ def stranger(lab, cluster):
         yield host
 
 
-def reachable(source, targets):
-    found = source.ssh(f"python3 -c '{PROBE}'", input=json.dumps(sorted(targets))).stdout
+def reachable(source, targets, account=None):
+    sudo = f"sudo -u {account}" if account else ""
+    found = source.ssh(f"{sudo} python3 -c '{PROBE}'", input=json.dumps(sorted(targets))).stdout
     return set(map(tuple, json.loads(found)))
 
 

@@ -1,6 +1,6 @@
 """What `up` refuses, on real hosts. It changes nothing here."""
 
-from tests.roles.support import ansible_playbook, apt_install, groups_of, write_inventory
+from tests.roles.support import apt_install, groups_of, write_inventory
 
 
 def test_every_problem_of_every_host_comes_with_its_remedy(lab, mrctl, tmp_path):
@@ -79,14 +79,3 @@ def test_a_property_cannot_drop_the_data_either(lab, cluster, mrctl, tmp_path):
     assert "master: dfs.namenode.name.dir leaves out /var/lib/hadoop/hdfs/name" in told
     assert "worker1: /var/lib/hadoop holds HDFS blocks, and is not in dfs.datanode.data.dir" in told
     assert "worker2" not in told
-
-
-def test_data_is_kept_out_of_doomed_and_foreign_folders(lab, tmp_path):
-    with lab.extra_host("pre-c") as host:
-        marker = '{"cluster_id": "c1", "data_dir": "/var/lib/hadoop"}'
-        host.ssh("sudo mkdir -p /etc/hadoop /srv/a/yarn && sudo tee /etc/hadoop/node.json", input=marker)
-        disks = {"hadoop_data_disks": ["/opt/hadoop/data", "/tmp/data", "/srv/a", "/srv/b"]}
-        groups = {"master": ["pre-c"], "workers": ["pre-c"]}
-        told = ansible_playbook(write_inventory(lab, tmp_path / "h.json", groups, disks), "--check", status=2)
-    assert "data in /opt/hadoop/data, /opt/hadoop/data/hdfs/data, /tmp/data would be deleted" in told
-    assert "a new data disk already has /srv/a/yarn, which" in told

@@ -7,12 +7,15 @@ import pytest
 from mrctl.storage.session import Session
 from mrctl_cluster.rest import CSRF_HEADERS
 from tests.provision.support import passed
+from tests.provision.test_firewall import listener, reachable
 
 APP = "application_1_0001"
 CHANGES = [
     ("master:9870", "PUT", "/webhdfs/v1/user/ops/forged?op=MKDIRS&user.name=ops"),
     ("master:9870", "POST", "/webhdfs/v1/user/ops/forged?op=TRUNCATE&newlength=0&user.name=ops"),
     ("master:9870", "GET", "/fsck?ugi=ops&path=/user/ops/forged&delete=1"),
+    ("master:9870", "PUT", "/imagetransfer"),
+    ("master:9868", "PUT", "/imagetransfer"),
     (
         "worker1:9864",
         "POST",
@@ -25,6 +28,7 @@ CHANGES = [
     ("master:19888", "POST", "/ws/v1/history/info"),
 ]
 READS = [
+    ("master:9868", "GET", "/jmx?qry=java.lang:type=Runtime"),
     ("master:9870", "GET", "/webhdfs/v1/user/ops?op=LISTSTATUS&user.name=ops"),
     ("worker1:9864", "GET", "/webhdfs/v1/user/ops/a?op=OPEN&user.name=ops&namenoderpcaddress=master:8020"),
 ]
@@ -51,7 +55,7 @@ def through_a_tunnel(cluster):
     "headers",
     [
         {"Host": "localhost", "User-Agent": "Mozilla/5.0", "Origin": "http://page.example"},
-        {"Host": "page.example", "User-Agent": "mrctl", "X-XSRF-HEADER": "any"},
+        {"Host": "page.example", "User-Agent": "Java/17.0.15", "X-XSRF-HEADER": "any"},
     ],
     ids=["from another site", "with all that a rebound page may set"],
 )
@@ -62,13 +66,28 @@ def test_a_browser_changes_nothing_and_reads_no_file(through_a_tunnel, headers):
 
 
 def test_clients_pass_and_still_cannot_submit_over_http(through_a_tunnel, lab):
-    status, text = through_a_tunnel(*CHANGES[4], CSRF_HEADERS)
+    status, text = through_a_tunnel(*CHANGES[6], CSRF_HEADERS)
     assert status == 403, text
     url = "webhdfs://master:9870/user/ops/stock"
     stock = f"echo whole | hdfs dfs -put -f - {url} && hdfs dfs -cat {url} && hdfs fsck /user/ops/stock"
     said = lab.master.ssh(f"{stock} && hdfs dfs -rm -skipTrash {url}").stdout
     assert said.startswith("whole\n")
     assert "is HEALTHY" in said
+
+
+def test_hadoops_own_clients_pass_by_a_name_that_no_page_shows(through_a_tunnel, lab, cluster):
+    lab.master.ssh("cd $(mktemp -d) && hdfs dfsadmin -fetchImage . && ls fsimage_* && rm -r $PWD")
+    secondary = through_a_tunnel("master:9868", "GET", "/jmx?qry=java.lang:type=Runtime", CSRF_HEADERS)
+    assert f"mrctl-{cluster.cluster_id}" in secondary[1]
+    for path in ("/jmx", "/conf", "/logs/namenode.log", "/logs/secondarynamenode.log"):
+        status, text = through_a_tunnel("master:9870", "GET", path, {})
+        assert (status, cluster.cluster_id in text) == (200, False), path
+
+
+def test_only_the_resourcemanager_reaches_a_jobs_web_port_from_the_master(lab, cluster):
+    target = {(lab.workers[0].address, 18699)}
+    with listener(lab.workers[0], "yarn", 18699):
+        assert (reachable(lab.master, target), reachable(lab.master, target, "yarn")) == (set(), target)
 
 
 def test_a_task_cannot_touch_blocks_or_the_nodes_setup(on_cluster):

@@ -126,3 +126,13 @@ def test_the_reference_has_every_variable_and_no_other():
         name: yaml.safe_load(text.strip("`")) for name, text in rows.items() if re.fullmatch("`[^`]+`", text)
     }
     assert stated == {name: defaults[name] for name in stated}
+
+
+def test_ufw_gets_the_members_after_the_hosts_own_rules_and_loses_only_those():
+    with_members = load("library/firewall_rules.py").with_members
+    head = "### RULES ###\n\n### tuple ### allow tcp 22 0.0.0.0/0 any 0.0.0.0/0 in\n-A input -j ACCEPT\n"
+    ours = "\n### tuple ### allow tcp {} 0.0.0.0/0 any 192.0.2.{} Hadoop - in\n".format
+    tail = "\n### END RULES ###\nCOMMIT\n"
+    before = head + ours(8020, 1) + "-A ufw-user-input -s 192.0.2.1 -j ACCEPT\n" + tail
+    assert with_members(before, ["192.0.2.2", "192.0.2.3"]) == head + ours("any", 2) + ours("any", 3) + tail
+    assert with_members(before, []) == head + tail

@@ -1,2 +1,3 @@
 ---
 firewall_file: /etc/hadoop/firewall.nft
+firewall_reserved_ports: {}

@@ -18,6 +18,9 @@ argument_specs:
         type: list
         elements: str
         required: true
+      firewall_reserved_ports:
+        description: TCP ports of the members, each with the one account that may connect to it from this host.
+        type: dict
       firewall_file:
         description: Where the rules are kept. Whatever opens the ports must load this file first.
         type: path

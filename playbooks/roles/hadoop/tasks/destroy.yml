@@ -15,7 +15,6 @@
   vars:
     _units: "{{ _hadoop_services | map('regex_replace', '^(.+)$', 'hadoop-\\1.service') }}"
     _other_units: [nftables.service.d/hadoop.conf, multi-user.target.wants/mrctl-hosts.service, mrctl-hosts.service]
-    _data_dirs: "{{ ansible_facts['hadoop']['marker']['mounts'] | default([ansible_facts['hadoop']['marker']['data_dir']]) | list }}"
   block:
     # Their data goes next, so there is nothing for the services to save.
     - name: Stop the services
@@ -50,7 +49,7 @@
     - name: Delete the data and the files
       file_set:
         absent: >-
-          {{ _data_dirs | product(_hadoop_accounts) | map('join', '/')
+          {{ ansible_facts['hadoop']['data']
              + ['/etc/systemd/system'] | product(_units + _other_units) | map('join', '/')
              + _hadoop_owned
              + [_hadoop_dist_root, _hadoop_settings_dir, _hadoop_firewall_file, _hadoop_hosts_block, _hadoop_hosts_script,

@@ -4,7 +4,7 @@
   file_set:
     entries:
       - path: "{{ _hadoop_marker }}"
-        content: "{{ {'cluster_id': hadoop_cluster.id, 'data_dir': _hadoop_data_dir, 'mounts': ansible_facts['hadoop']['mounts']} | to_nice_json }}\n"
+        content: "{{ _marker | to_nice_json }}\n"
       - path: "{{ _hadoop_roster }}"
         content: "{{ hadoop_cluster.roster_text }}"
       - path: /etc/sysusers.d/hadoop.conf
@@ -20,6 +20,11 @@
         link: /etc/systemd/system/mrctl-hosts.service
   register: hadoop_marked
   vars:
+    _marker:
+      cluster_id: "{{ hadoop_cluster.id }}"
+      data_dir: "{{ _hadoop_data_dir }}"
+      mounts: "{{ ansible_facts['hadoop']['mounts'] }}"
+      named: "{{ ansible_facts['hadoop']['named'] }}"
     # Java needs the host's own name to resolve.
     _own_line: "{{ hadoop_node.address }} {{ hadoop_survey.nodename }}\n"
     _needs_own_line: "{{ hadoop_survey.nodename != 'localhost' and ' ' ~ hadoop_survey.nodename ~ '\n' not in hadoop_cluster.hosts_text }}"
@@ -52,4 +57,6 @@
     firewall_members: "{{ hadoop_cluster.addresses }}"
     firewall_ports: "{{ _hadoop_ports_here }}"
     firewall_accounts: "{{ _hadoop_accounts }}"
+    # A job's master believes whoever calls from the ResourceManager's host, and so would believe a tunnel or a browser there.
+    firewall_reserved_ports: "{{ {_hadoop_am_web_ports: 'yarn'} if _hadoop_is_master else {} }}"
   when: _hadoop_groups | length > 0

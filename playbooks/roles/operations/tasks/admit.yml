@@ -15,9 +15,10 @@
 
 - name: Take the workers off the lists of those that have left or are leaving
   ansible.builtin.lineinfile:
-    path: "{{ item.0 }}"
-    line: "{{ item.1 }}"
+    path: "{{ item.path }}"
+    regexp: ^({{ item.names | map('regex_escape') | join('|') }})$
     state: absent
-  loop: >-
-    {{ [_hadoop_retired_file] | product(_operations_nodes)
-       + [_hadoop_exclude_file] | product(ansible_facts['hadoop']['members'] | selectattr('host', 'in', _operations_nodes) | map(attribute='name')) }}
+  loop:
+    - {path: "{{ _hadoop_retired_file }}", names: "{{ _operations_nodes }}"}
+    - path: "{{ _hadoop_exclude_file }}"
+      names: "{{ ansible_facts['hadoop']['members'] | selectattr('host', 'in', _operations_nodes) | map(attribute='name') }}"

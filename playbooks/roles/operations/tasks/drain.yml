@@ -38,12 +38,10 @@
 
     # The preflight reads this, so that an inventory which still lists them does not bring them back.
     - name: Record the workers as removed
-      ansible.builtin.lineinfile:
-        path: "{{ _hadoop_retired_file }}"
-        line: "{{ item }}"
-        create: true
-        mode: "0644"
-      loop: "{{ _hosts }}"
+      file_set:
+        entries:
+          - path: "{{ _hadoop_retired_file }}"
+            content: "{{ ansible_facts['hadoop']['retired'] | union(_hosts) | sort | hadoop_lines }}"
 
     - name: Tell the other plays
       ansible.builtin.set_fact:

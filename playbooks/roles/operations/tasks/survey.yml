@@ -9,7 +9,7 @@
     manifest: "{{ _operations_manifest }}"
     name_dir: "{{ _hadoop_name_dir }}"
     checkpoint_dir: "{{ _hadoop_checkpoint_dir }}"
-    block_dirs: "{{ _hadoop_block_dirs }}"
+    block_dirs: "{{ ansible_facts['hadoop']['block_dirs'] }}"
   register: operations_survey
 
 - name: Check that the restore loses nothing
@@ -23,9 +23,10 @@
     _pools: "{{ _surveys | map(attribute='pools') | flatten | unique }}"
     _running: "{{ _surveys | map(attribute='running_namenode') | select | unique }}"
     _newer: "{{ _surveys | map(attribute='newer') | sum }}"
+    _metadata: "{{ ([_hadoop_name_dir] if operations_survey.has_metadata else []) + ansible_facts['hadoop']['metadata_mirrors'] }}"
     _problem: |-
-      {% if operations_survey.has_metadata %}
-      the master has a NameNode's metadata in {{ _hadoop_name_dir }}, which may be newer than the backup
+      {% if _metadata %}
+      the master has a NameNode's metadata in {{ _metadata | join(', ') }}, which may be newer than the backup
       if it works, there is nothing to restore; if it is damaged, run `mrctl cluster stop` and move that folder away
       {% elif _running %}
       the NameNode at {{ _running | join(', ') }} still runs, and is newer than the backup

@@ -16,7 +16,7 @@ _hadoop_hosts_script: /usr/local/sbin/hadoop-hosts
 _hadoop_racks_script: /usr/local/sbin/hadoop-racks
 _hadoop_logins_file: /var/lib/mrctl-logins.json  # stays after `destroy`, as the accounts do
 _hadoop_log_dir: /var/log/hadoop
-_hadoop_namenode_web_xml: "{{ _hadoop_dist }}/share/hadoop/hdfs/webapps/hdfs/WEB-INF/web.xml"
+_hadoop_webapps: "{{ _hadoop_dist }}/share/hadoop/hdfs/webapps"
 _hadoop_commands: [hadoop, hdfs, yarn, mapred]
 # What someone else's software may have too. `up` refuses to take these over, since `destroy` deletes them.
 _hadoop_owned: >-

@@ -25,8 +25,14 @@ _hadoop_also_read:
   # Uploads get the DataNode's default number of copies, and must not stay at one when a second worker comes.
   datanode: {redundant: "{{ hadoop_cluster.replication > 1 }}"}
 
-# A browser lets no page set a Proxy-* header. Some let it choose its User-Agent, so none is exempt.
+# A browser lets no page set a Proxy-* header. Some let it choose its User-Agent, so none that it could guess is exempt.
 _hadoop_csrf_header: Proxy-Hadoop-Client
+# Hadoop's own setting covers only WebHDFS. A GET of /fsck can delete files, and a PUT to /imagetransfer replace all metadata.
+_hadoop_web_filters:
+  namenode: {file: "{{ _hadoop_webapps }}/hdfs/WEB-INF/web.xml", paths: [/fsck, /imagetransfer, /logLevel]}
+  secondarynamenode: {file: "{{ _hadoop_webapps }}/secondary/WEB-INF/web.xml", paths: [/*]}  # its /jmx shows the name below
+# Hadoop's own clients of those pages cannot send the header. They give this as their User-Agent, which no page can learn.
+_hadoop_http_agent: mrctl-{{ hadoop_cluster.id }}
 
 _hadoop_core:
   fs.defaultFS: hdfs://{{ hadoop_cluster.master }}:8020
@@ -37,7 +43,7 @@ _hadoop_hdfs:
   dfs.namenode.name.dir: file://{{ _hadoop_name_dir | urlencode }}
   dfs.namenode.checkpoint.dir: file://{{ _hadoop_checkpoint_dir | urlencode }}
   dfs.datanode.data.dir: "{{ ['file://'] | product(_hadoop_block_dirs | map('urlencode')) | map('join') }}"
-  dfs.datanode.failed.volumes.tolerated: "{{ _hadoop_disks | length - 1 }}"
+  dfs.datanode.failed.volumes.tolerated: "{{ ansible_facts['hadoop']['block_dirs'] | length - 1 }}"
   dfs.namenode.http-address: "{{ _hadoop_namenode_http }}"
   dfs.namenode.secondary.http-address: "{{ hadoop_cluster.master }}:9868"
   dfs.hosts: "{{ _hadoop_include_file }}"

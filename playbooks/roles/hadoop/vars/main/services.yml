@@ -52,6 +52,6 @@ _hadoop_units: >-
         'group': service.group,
         'reloads': _hadoop_reloads.get(name, []),
         'inputs': shared + ['/etc/systemd/system/hadoop-' ~ name ~ '.service', _hadoop_settings_dir ~ '/' ~ name]
-                  + ([_hadoop_namenode_web_xml] if name == 'namenode' else [])}) -%}
+                  + ([_hadoop_web_filters[name].file] if name in _hadoop_web_filters else [])}) -%}
   {%- endfor -%}
   {{ units }}
