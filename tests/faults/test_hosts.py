@@ -65,6 +65,7 @@ def test_a_worker_is_cut_off_until_the_job_has_ended(on_cluster, lab, counting, 
 
     eventually(lambda: not victim.ssh("sudo pgrep -f '[r]untime.zip'", check=False).stdout)
     assert ok(on_cluster("jobs", "results", job_id)) == counting.answer
+    ok(on_cluster("run", "--mapper", "cat", input=b"a\n"))  # any job's end sweeps what tasks wrote late
     assert_tidy(on_cluster, job_id)
 
 
