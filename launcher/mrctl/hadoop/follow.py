@@ -61,7 +61,7 @@ def follow(yarn: Yarn, application: Application, folder: JobFolder, observer: Ob
                         say_once(
                             "waiting for room: no worker has the memory free that the job's tasks ask for"
                         )
-                elif age > _QUIET_WAIT_S:
+                elif age > _QUIET_WAIT_S and not yarn.master_of(application):
                     say_once("waiting for room: other jobs fill the cluster or your share of it")
             answered = now
         except (UnreachableError, HttpError) as error:
