@@ -47,7 +47,7 @@ class Task:
 
     def check_programs(self) -> None:
         """A reducer's missing interpreter should not wait until all the maps are done."""
-        for command in filter(None, (self._plan.mapper, self._plan.combiner, self._plan.reducer)):
+        for command in self._plan.commands:
             for stage in command.stages:
                 command_line(stage, command.role, self._sandbox.env.get("PATH"))
 

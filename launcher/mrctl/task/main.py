@@ -87,15 +87,16 @@ def run(half: str, number: int, plan: Plan, site: Site, bundle_dir: str, work_di
     )
     publish(store, f"{site.reports_dir}/{report.task}.{os.urandom(4).hex()}", [report.encode()])
     shutil.rmtree(scratch_dir, ignore_errors=True)
+    monitor.retire()
     os._exit(1 if failure else 0)  # no thread that still waits on a pipe may hold it up
 
 
 def _open_store(site: Site) -> Store:
     if not site.namenode:
         return LocalStore()
-    from mrctl.task.readahead import ReadAheadHdfs
+    from mrctl.task.hdfs import TaskHdfs
 
-    return ReadAheadHdfs(site.namenode, site.user)
+    return TaskHdfs(site.namenode, site.user)
 
 
 def _map(task: Task, plan: Plan, site: Site, monitor: Monitor, number: int, runs: RunFolder | None) -> None:

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from typing import Protocol
 
 from mrctl.task.faults import Failure
+from mrctl.task.lifeline import Lifeline
 from mrctl.task.processes import all_processes, cpu_seconds
 from mrctl.units import KB, MB, show_seconds, show_size
 
@@ -49,6 +50,7 @@ class Monitor:
         self.look_s = 0.5  # the longest pause between two looks at a small script's memory
         self._unsent: Counter[str] = Counter()
         self._relay_bytes = 0
+        self._lifeline: Lifeline | None = None
         self._retired = threading.Event()
         self._lock = threading.RLock()
 
@@ -125,6 +127,12 @@ class Monitor:
             return False
         return True
 
+    def note_sessions(self) -> None:
+        """To be called whenever those of `running` change."""
+        with self._lock:
+            if self._lifeline:
+                self._lifeline.hold(session for watched in self.running[:] for session in watched.sessions())
+
     def stop_scripts(self, failure: Failure) -> None:
         for watched in list(self.running):
             if watched.is_script:
@@ -154,12 +162,17 @@ class Monitor:
     def watch(self, timeout_s: float, memory_limit: int | None, *, report: bool = True) -> None:
         """From now on, stop scripts that pass their limits, and report to the engine on stderr."""
         self._relay_bytes = MB if report else 0
+        self._lifeline = Lifeline()
         threading.Thread(target=self._watch, args=(timeout_s, memory_limit, report), daemon=True).start()
 
     def retire(self) -> None:
-        """End the watch, in a process that outlives its task."""
+        """End the watch, and all that still runs."""
         self.stop_all()
         self._retired.set()
+        with self._lock:
+            if self._lifeline:
+                self._lifeline.close()
+                self._lifeline = None
 
     def _mind_children(self, watched: Watched, timeout_s: float) -> None:
         """A pipeline would wait for ever for a child that a script leaves behind. It may yet print."""

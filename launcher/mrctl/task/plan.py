@@ -87,6 +87,10 @@ class Plan(NamedTuple):
     spread: bool  # the user cut the input, so even small pieces deserve tasks of their own
 
     @property
+    def commands(self) -> list[Command]:
+        return [command for command in (self.mapper, self.combiner, self.reducer) if command]
+
+    @property
     def parts(self) -> int:
         return self.order.reducers or len(self.pieces)
 

@@ -20,6 +20,7 @@ BOM = b"\xef\xbb\xbf"
 UTF_16 = re.compile(
     rb"\xff\xfe(?:(?:[^\0]\0){4}|(?:[^\n].){0,999}?\n\0)|\xfe\xff(?:(?:\0[^\0]){4}|(?:.[^\n]){0,999}?\0\n)"
 )
+_TYPED_LINE_END = re.compile(rb"\t#dumbo\d+\s*\Z")  # the mark of `dumbo.formats`
 
 
 def piece_text(store: Store, piece: Piece, skip_header: bool, monitor: Monitor) -> Iterator[bytes]:
@@ -43,7 +44,7 @@ def open_piece(
         chunks = filter(None, chain([head[first:]], rest))
     cursor = Cursor(chunks, rule, first, agreeing=True)
     if at_top and skip_header:
-        cursor.skip(first + 1, rule=parse_rule(LINE))
+        _drop_header(cursor.until(first + 1, rule=parse_rule(LINE)), source)
     for _ in cursor.until(start) if start else ():
         if end is not None and cursor.offset >= end:
             return source.origin + end, iter(())  # all of it lies inside a record that an earlier piece owns
@@ -99,6 +100,15 @@ def _range(store: Store, path: str, start: int, end: int, expected: int | None) 
         if start < stop:
             raise EOFError
         window = 4 * MB
+
+
+def _drop_header(line: Iterator[bytes], source: Source) -> None:
+    end = b""
+    for stretch in line:
+        end = (end + stretch)[-32:]
+    if _TYPED_LINE_END.search(end):
+        text = f"--skip-header would drop data: {source.shown} is a program's typed output, and has no header"
+        raise TaskError(Failure("input", text, next_step="leave out --skip-header"))
 
 
 def _refuse_utf_16(head: bytes, source: Source) -> None:

@@ -1,4 +1,4 @@
-"""Small local files reach HDFS many to a file, and a task reads them in order: one request serves many."""
+"""HDFS as a task uses it: it reads ahead, and waits for a NameNode that is away."""
 
 from __future__ import annotations
 
@@ -13,10 +13,11 @@ from mrctl.units import MB
 _WINDOW_BYTES = 2 * MB
 
 
-class ReadAheadHdfs(WebHdfs):
+class TaskHdfs(WebHdfs):
     _window = ("", 0, b"")  # a path, an offset, and the bytes from there
 
     def read(self, path: str, offset: int = 0, length: int | None = None) -> Iterator[bytes]:
+        """Small local files reach HDFS many to a file, and are read in order: one request serves many."""
         if length is None or length > _WINDOW_BYTES // 4:
             yield from super().read(path, offset, length)
             return
@@ -28,7 +29,10 @@ class ReadAheadHdfs(WebHdfs):
             yield chunk
 
     def write(self, path: str, chunks: Iterable[bytes], *, append: bool = False) -> int:
-        """A stream cannot be sent again, so its attempt fails. The report of that waits the outage out."""
+        """An upload does not go through `_call`, and only bytes that are at hand can be sent again.
+
+        So a stream fails its task's attempt, and the report of that waits the outage out.
+        """
         attempt = partial(super().write, path, chunks, append=append)
         return through_outages(attempt) if isinstance(chunks, list) and not append else attempt()
 
