@@ -4,9 +4,11 @@ import bz2
 import gzip
 import os
 import subprocess
+import zipfile
 
 import pytest
 
+from dumbo.formats import write_typed
 from tests.jobs.support import failed, ok, report, write
 
 CRASH = "import sys\nfor line in sys.stdin:\n    print(int(line))\n"
@@ -90,6 +92,7 @@ def test_each_cause_has_its_own_words(mrctl, tmp_path, name, script, expected):
     ("name", "content", "expected"),
     [
         ("cut.gz", gzip.compress(os.urandom(9000))[:5000], "cut.gz is not a whole .gz file"),
+        ("checksum.gz", gzip.compress(b"a\n")[:-8] + bytes(8), "checksum.gz is not a whole .gz file"),
         (
             "second.bz2",
             bz2.compress(b"a\n") + b"X" + bz2.compress(b"b\n"),
@@ -106,7 +109,26 @@ def test_each_cause_has_its_own_words(mrctl, tmp_path, name, script, expected):
 def test_unreadable_input_is_named(mrctl, tmp_path, name, content, expected):
     write(tmp_path, {name: content})
 
-    assert expected in failed(mrctl("run", "--mapper", "cat", "--reducer", "cat", "--input", name))
+    assert expected in failed(mrctl("run", "--mapper", "cat", "--input", name, "--output", "out"))
+    assert os.listdir(tmp_path) == [name]
+
+
+def test_a_missing_zstd_is_named_when_a_sample_is_taken(mrctl, tmp_path):
+    write(tmp_path, {"in.zst": "packed"})
+
+    result = mrctl("check", "--mapper", "cat", "--input", "in.zst", env={"PATH": str(tmp_path)})
+
+    assert "needs zstd, which is not installed" in failed(result)
+
+
+def test_a_header_is_not_taken_from_typed_output(mrctl, tmp_path):
+    write(tmp_path, {"p.py": "import dumbo\ndumbo.run(lambda key, value: [(key, value)])"})
+    with open(tmp_path / "typed", "w") as file:
+        write_typed([("a", 1)], file.write)
+
+    message = failed(mrctl("run", "p.py", "--input", "typed", "--skip-header"))
+
+    assert "--skip-header would drop data: typed is a program's typed output" in message
 
 
 @pytest.mark.parametrize(
@@ -125,6 +147,7 @@ def test_unreadable_input_is_named(mrctl, tmp_path, name, content, expected):
         ("--mapper cat --file gone", "--file gone does not exist"),
         ("--mapper cat --archive map.py", "no zip or tar file"),
         ("--mapper cat --archive bad.tgz", "cannot unpack"),
+        ("--mapper cat --archive locked.zip", "password required"),
         ("--mapper cat --output map.py/out", "it is a file"),
         ("--mapper cat --combiner cat", "--combiner needs a reducer"),
         ("--mapper cat --reducer cat --reducers many", "--reducers many is not possible"),
@@ -147,6 +170,9 @@ def test_unreadable_input_is_named(mrctl, tmp_path, name, content, expected):
 )
 def test_a_wrong_call_starts_no_job(mrctl, tmp_path, args, expected):
     write(tmp_path, {"map.py": "", "source.c": "int main;", "bad.tgz": "junk" * 300})
+    with zipfile.ZipFile(tmp_path / "locked.zip", "w") as archive:
+        archive.writestr("a", "")
+        archive.getinfo("a").flag_bits |= 1  # encrypted
 
     result = mrctl("run", *(arg.replace("\0", " ") for arg in args.split(" ")))
 

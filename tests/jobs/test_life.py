@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
@@ -147,8 +148,9 @@ def test_what_a_killed_driver_left_is_swept_by_the_next_job(either, gate, tmp_pa
         folder = either.home / "jobs" / shown["id"]
     log = (folder / "driver.log").stat()
     for pid in filter(str.isdigit, os.listdir("/proc")):
-        if os.path.exists(f"/proc/{pid}/fd/2") and os.path.samestat(os.stat(f"/proc/{pid}/fd/2"), log):
-            os.kill(int(pid), signal.SIGKILL)
+        with suppress(OSError):  # it has ended since
+            if os.path.samestat(os.stat(f"/proc/{pid}/fd/2"), log):
+                os.kill(int(pid), signal.SIGKILL)
 
     def left():
         return hdfs_names(either, name) if shown["cluster"] else os.listdir(tmp_path)
@@ -169,6 +171,16 @@ def test_a_local_job_ends_with_its_client(mrctl, gate):
         client.kill()
 
     assert "was killed" in failed(mrctl("jobs", "wait", "x"))
+
+
+def test_a_script_ends_with_its_task(mrctl, gate, tmp_path):
+    ok(mrctl("run", "--mapper", f"echo $PPID >{tmp_path}/task; {gate.mapper}", "--name", "x", "--detach"))
+    at_the_gate(mrctl, "x")
+
+    os.kill(int((tmp_path / "task").read_text()), signal.SIGKILL)
+
+    assert "task map-0 was killed by signal 9" in failed(mrctl("jobs", "wait", "x"))
+    eventually(lambda: not gate.has_waiters())
 
 
 def test_kill_by_name(mrctl, gate):
@@ -207,12 +219,10 @@ def test_a_reader_that_leaves_early_is_no_error(mrctl):
     assert client.returncode == 0, stderr
 
 
-def test_damaged_and_newer_records_are_named_and_spoil_no_other(mrctl):
-    damaged, newer, sound = (report(mrctl, "run", "--mapper", "cat")["id"] for _ in range(3))
-    (mrctl.home / "jobs" / damaged / "job.json").write_text("{")
-    record = mrctl.home / "jobs" / newer / "job.json"
-    record.write_text(json.dumps({**json.loads(record.read_text()), "format": 99}))
+def test_a_rerun_takes_an_output_as_run_does(mrctl, tmp_path):
+    write(tmp_path, {"in": "x\n"})
+    ok(mrctl("run", "--mapper", "cat", "--input", "in", "--output", "out"))
 
-    assert [job["id"] for job in report(mrctl, "jobs", "list")] == [sound]
-    assert "is damaged" in failed(mrctl("jobs", "show", damaged))
-    assert "newer mrctl" in failed(mrctl("jobs", "show", newer))
+    assert ok(mrctl("jobs", "rerun", "--output", "-")) == b"x\n"
+    ok(mrctl("jobs", "rerun", "--output", f"file://{tmp_path}/again"))
+    assert sorted(os.listdir(tmp_path)) == ["again", "in", "out"]

@@ -149,11 +149,13 @@ def test_a_script_that_works_in_silence_outlasts_the_timeout(either):
         ("(yes; true) | head -n 1; :", b"y\n"),
         ("year=2024/cr.sh", b"x/y\n"),
         ("fields", b"y\n"),
+        ("mixed.sh", b"a\nb\n"),
         ("echo new > scratch; cat scratch", b"new\n"),
     ],
 )
 def test_commands_that_succeed(mrctl, tmp_path, mapper, expected):
     write(tmp_path, {"words.txt": "word\n", "count.awk": "END { print NR }\r\n"})
+    write(tmp_path, {"mixed.sh": "#!/bin/sh\necho a\r\necho b\r\n"})
     write(
         tmp_path,
         {"year=2024/cr.sh": 'tr -d "\r"\n', "fields": "#!/usr/bin/env -S awk -F'/' -f\r{ print $2 }\r"},

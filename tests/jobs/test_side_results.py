@@ -22,12 +22,6 @@ def test_side_results_are_joined_in_input_order_and_reach_the_reducers(either, t
     assert "has no side result named ../job.json" in missing.stderr
 
 
-def test_a_side_result_past_the_limit_fails_the_job(mrctl):
-    done = mrctl("run", "--mapper", 'truncate -s 65M "$MRCTL_OOB/large"', input=b"a\n")
-    assert done.returncode == 1
-    assert "side results exceed 64.0 MB" in done.stderr
-
-
 def test_the_whole_spec_and_the_places_of_a_result(either, tmp_path):
     job = ["--mapper", "cat", "--reducer", "cat", "--reducers", "2", "--env", "KEY=secret", "--output", "out"]
     assert either("run", *job, input=b"a\n").returncode == 0

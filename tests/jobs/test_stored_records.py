@@ -1,13 +1,16 @@
-"""`format-1` is the record that mrctl 0.1.0 wrote for a local job, with the user's folder as HOME."""
+"""Records that are old, too new or damaged."""
 
 import json
 import shutil
 from pathlib import Path
 
-from tests.jobs.support import ok, parts, report, write
+from mrctl.job.events import Finished, decode
+from mrctl.job.record import JobFolder
+from tests.jobs.support import failed, ok, parts, report, write
 
 
 def test_a_record_of_format_1_opens_whole_and_runs_again(mrctl, tmp_path):
+    """`format-1` is what mrctl 0.1.0 wrote for a local job, with the user's folder as HOME."""
     stored = Path(__file__).with_name("format-1")
     spec, job_id = map(json.loads((stored / "job.json").read_text()).get, ("spec", "id"))
     folder = shutil.copytree(stored, mrctl.home / "jobs" / job_id)
@@ -24,3 +27,33 @@ def test_a_record_of_format_1_opens_whole_and_runs_again(mrctl, tmp_path):
     assert parts(tmp_path / "out") == [b"a\nb\n"]
     ok(mrctl("jobs", "purge", job_id))
     assert not folder.exists()
+
+
+def test_damaged_and_newer_records_are_named_and_spoil_no_other(mrctl):
+    damaged, newer, sound = (report(mrctl, "run", "--mapper", "cat")["id"] for _ in range(3))
+    (mrctl.home / "jobs" / damaged / "job.json").write_text("{")
+    record = mrctl.home / "jobs" / newer / "job.json"
+    record.write_text(json.dumps({**json.loads(record.read_text()), "format": 99}))
+
+    assert [job["id"] for job in report(mrctl, "jobs", "list")] == [sound]
+    assert "is damaged" in failed(mrctl("jobs", "show", damaged))
+    assert "newer mrctl" in failed(mrctl("jobs", "show", newer))
+
+
+def test_an_option_of_a_newer_version_is_named(mrctl, tmp_path):
+    write(tmp_path, {"in": ""})
+    job_id = report(mrctl, "run", "--mapper", "cat", "--input", "in")["id"]
+    record = mrctl.home / "jobs" / job_id / "job.json"
+    record.write_text(record.read_text().replace('"spec": {', '"spec": {"turbo": true, '))
+
+    assert "an option that this mrctl does not know: turbo" in failed(mrctl("jobs", "rerun"))
+
+
+def test_damaged_events_are_passed_over_and_no_counter_is_taken_for_one(tmp_path):
+    folder, finished = JobFolder(str(tmp_path)), Finished("succeeded", counters={"Spent": {"time": 5}})
+    damage = '5\n\0\0\n{"time": 1.5, "event": "note", "txet": ""}\n{"time": 2.5, "event": "note", "te'
+    (tmp_path / "events.jsonl").write_text(damage)
+
+    folder.emit(finished)
+
+    assert [decode(event) for event, _ in folder.events()] == [finished]

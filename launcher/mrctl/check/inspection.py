@@ -102,8 +102,8 @@ def _failure(subject: Subject, failure: Failure) -> Finding:
         return alike
 
     case = shrunk(subject.case, fails_alike, subject.tries) if failure.kind == "exit" else subject.case
-    error = explain(failure)
-    cure = error.next_step.partition("; all of its stderr")[0]
+    error = explain(failure, in_job=False)
+    cure = error.next_step
     if subject.is_partial and isinstance(error, ScriptError):
         cure += {
             "mapper": "; if its records span lines, the sample has cut some, as a job would: add --records",

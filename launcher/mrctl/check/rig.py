@@ -44,9 +44,7 @@ class Setup:
     """One of the ways to run a job that must all give the same result."""
 
     cut: bool = False
-    combine: int = (
-        1  # how many times; 0 gives a Python program's combiner, which must run, one pair at a time
-    )
+    combine: int = 1  # times; 0 gives a Python program's combiner, which must run, one pair at a time
     reducers: int = 1  # for each step that did not ask for a single one
     keys: tuple[str, int] | None = None  # another separator and number of key fields
     steps: Sequence[Packed] | None = None  # in place of the job's own

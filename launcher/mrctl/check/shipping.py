@@ -31,7 +31,7 @@ _QUOTED = re.compile(rb"""(?=["']([^"'\n\0]{1,300})["'])""")
 _WORD = re.compile(rb"(?:~|\$HOME|\$\{HOME\})?[\w./@+\x80-\xff-]{1,300}")
 _FROM_HOME = re.compile(r"^(~|\$HOME|\$\{HOME\})(?=/)")
 _NAMED_BYTES, _UNNAMED_BYTES = 512 * MB, 32 * MB
-_MAX_LISTED, _MAX_UNNAMED = 2000, 200
+_MAX_LISTED, _MAX_UNNAMED, _MAX_TRIED_PATHS = 2000, 200, 8
 _NODES_OWN = ("/usr/local/bin/", "/usr/local/lib/", "/usr/lib64/", "/lib64/", "/usr/share/zoneinfo")
 
 
@@ -141,9 +141,8 @@ def _only_here(subject: Subject, names: list[str]) -> Iterator[Finding]:
         and (os.path.isfile(path) or path.strip("/").count("/") > 0)
         and not (is_system(path, f"{path}/") or f"{path}/".startswith((*_NODES_OWN, "/var/tmp/")))
     ]
-    for name in [n for n in suspects if not any(other.startswith(n) and other != n for other in suspects)][
-        :8
-    ]:
+    longest = [n for n in suspects if not any(other.startswith(n) and other != n for other in suspects)]
+    for name in longest[:_MAX_TRIED_PATHS]:
         with _shipping(subject, ()) as setup:
             without = replace(setup, steps=[_misled(packed, name) for packed in setup.steps or ()])
             found = contrast.find(subject.case, usual, without)
@@ -185,13 +184,13 @@ def _misled(packed: Packed, name: str) -> Packed:
         )
         return command._replace(stages=tuple(stages))
 
-    plan = plan._replace(
+    step = packed.step.changed(
         mapper=mended(plan.mapper),
         combiner=plan.combiner and mended(plan.combiner),
         reducer=plan.reducer and mended(plan.reducer),
         env={key: value.replace(name, new) for key, value in plan.env.items()},
     )
-    return replace(packed, step=packed.step._replace(plan=plan))
+    return replace(packed, step=step)
 
 
 @contextmanager
@@ -199,17 +198,13 @@ def _shipping(subject: Subject, files: Sequence[str]) -> Iterator[Setup]:
     """The job with these files too, in a bundle that is its own."""
     shipment = Shipment(subject.spec.cwd)
     for spec, *_ in subject.job.steps:
-        for text in (*spec.files, *files):
-            shipment.add_file(text)
-        for text in spec.archives:
-            shipment.add_archive(text)
+        shipment.add_named((*spec.files, *files), spec.archives)
         for role in () if subject.spec.program else ("mapper", "combiner", "reducer"):
             Step(spec).command(role, shipment)  # ships what it names; a program's files are all in its spec
     with Scratch() as scratch:
         layout = shipment.pack(scratch.bundle_dir)
         steps = []
         for packed in subject.rig.steps:
-            plan = packed.step.plan
-            plan = plan._replace(layout=layout._replace(library_dirs=plan.layout.library_dirs))
-            steps.append(replace(packed, step=packed.step._replace(plan=plan), bundle_dir=scratch.bundle_dir))
+            own = layout._replace(library_dirs=packed.step.plan.layout.library_dirs)
+            steps.append(replace(packed, step=packed.step.changed(layout=own), bundle_dir=scratch.bundle_dir))
         yield replace(subject.usual, steps=steps)

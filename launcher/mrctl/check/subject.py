@@ -19,7 +19,7 @@ from mrctl.job.sample import records_of, take_sample, unpacked_sizes
 from mrctl.job.scratch import Scratch
 from mrctl.job.spec import JobSpec
 from mrctl.job.steps import sources_of
-from mrctl.task.plan import Command, Plan, Source
+from mrctl.task.plan import Plan, Source
 from mrctl.task.records import split_records
 from mrctl.task.sandbox import FILES_DIR
 from mrctl.units import KB, MB, show_size
@@ -107,10 +107,8 @@ class Subject:
         step, store_of = self.job.steps[number], self.job.inputs.store_of
         sources = sources_of([step])
         self.input_sizes[number] = unpacked_sizes(sources, store_of)
-        size, gapless = (
-            min(self.spec.sample or SAMPLE_BYTES, _MAX_SAMPLE_BYTES),
-            bool(self.spec.lines_per_map),
-        )
+        size = min(self.spec.sample or SAMPLE_BYTES, _MAX_SAMPLE_BYTES)
+        gapless = bool(self.spec.lines_per_map)
         sample = take_sample(
             sources, size, store_of, scratch.path, no_split=step.spec.no_split, gapless=gapless
         )
@@ -150,13 +148,9 @@ def _spread(case: Case, count: int) -> Case:
     return [item for items in files[: max(count // 4, 1)] for item in items[: max(count // len(files), 4)]]
 
 
-def commands_of(plan: Plan) -> list[Command]:
-    return [command for command in (plan.mapper, plan.combiner, plan.reducer) if command]
-
-
 def words_of(plan: Plan) -> list[str]:
     """All arguments, and the programs that were shipped."""
-    words = (word for command in commands_of(plan) for stage in command.stages for word in stage.words)
+    words = (word for command in plan.commands for stage in command.stages for word in stage.words)
     named = (
         [word] if isinstance(word, str) else [n for n in word.names if n.startswith("./")] for word in words
     )

@@ -14,7 +14,7 @@ from mrctl.compare.figures import estimate, spread_of, within_noise
 from mrctl.compare.portions import Portion, WholeInput, measure_input, take_portion
 from mrctl.compare.timing import Timing, time_run
 from mrctl.job.engine import Engine
-from mrctl.job.events import error_fields
+from mrctl.job.events import error_fields, error_words
 from mrctl.job.inputs import Inputs, as_read
 from mrctl.job.order import auto_reducers
 from mrctl.job.scratch import Scratch
@@ -79,7 +79,8 @@ def compare(
         fastest = min(sound, key=lambda entrant: median(entrant.walls), default=None)
         jobs = []
         for entrant in entrants:
-            document: Document = {"name": entrant.name, "error": entrant.error and _error(entrant.error)}
+            error = entrant.error and error_words(error_fields(entrant.error))
+            document: Document = {"name": entrant.name, "error": error}
             if fastest and not entrant.error:
                 document |= _figures(entrant, fastest, sound)
                 document["estimate"] = small and _estimate(entrant, small, large, whole, slots)
@@ -131,10 +132,6 @@ def _slots(engine: Engine) -> int:
 
     assert isinstance(engine, HadoopEngine)
     return slots_of(Yarn(engine.access, engine.session.http).nodes())
-
-
-def _error(error: MrctlError) -> Document:
-    return {name: error_fields(error)[name] for name in ("what", "where", "next_step", "detail")}
 
 
 def _figures(entrant: _Entrant, fastest: _Entrant, sound: list[_Entrant]) -> Document:

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from mrctl.job.pieces import SPLIT_BYTES
-from mrctl.job.sample import StoreOf, records_of, take_sample, unpacked_sizes
+from mrctl.job.pieces import SPLIT_BYTES, StoreOf
+from mrctl.job.sample import records_of, take_sample, unpacked_sizes
 from mrctl.job.spec import JobSpec
 from mrctl.storage.local import LocalStore
 from mrctl.task.compression import OUTPUT_SUFFIXES, codec_of, pack

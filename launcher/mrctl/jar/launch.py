@@ -20,7 +20,8 @@ from mrctl.units import show_size
 
 def launch_jar(job: PreparedJar, engine: Engine, scratch: Scratch, watcher: Watcher) -> Record:
     assert isinstance(engine, HadoopEngine)  # no other has prepared it
-    record = new_record(job.spec, job.program.main_class, job.place, job.output, engine, scratch)
+    name, in_hdfs = job.spec.name or job.program.main_class, bool(job.place and job.place.in_hdfs)
+    record = new_record(job.spec, name, engine, scratch, job.output, in_hdfs=in_hdfs)
     if record.output and is_plain(record.parts_dir):
         # The driver writes there, and no rename leads from one encryption zone to another.
         record = replace(record, work_dir=f"{record.parts_dir}-work")

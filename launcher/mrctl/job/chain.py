@@ -8,12 +8,11 @@ from dataclasses import replace
 
 from mrctl.job.driver import Work
 from mrctl.job.events import FAILED, Event, Finished, Note, Progress, TaskEnded
-from mrctl.job.order import order_of
 from mrctl.job.output import PART
-from mrctl.job.pieces import cut
+from mrctl.job.pieces import with_input
 from mrctl.job.record import JobFolder, Record
 from mrctl.job.steps import PlannedStep
-from mrctl.job.workload import unpacked_bytes
+from mrctl.storage.local import LocalStore
 from mrctl.storage.store import Store
 from mrctl.task.compression import codec_of
 from mrctl.task.monitor import OWN_GROUP
@@ -45,7 +44,7 @@ class _Chain:
         for number, step in enumerate(steps):
             folder.emit(Note(f"step {number + 1} of {len(steps)}"))
             if step.reads:
-                step = _with_input(step, {n: folders[n].record for n in step.reads}, store)
+                step = _after(step, {n: folders[n].record for n in step.reads}, store)
             self._begun.append(self._make(step))
             try:
                 finished = self._begun[-1].run(folders[number])
@@ -75,29 +74,24 @@ class _Chain:
         )
 
 
-def _with_input(step: PlannedStep, earlier: dict[int, Record], store: Store) -> PlannedStep:
+def _after(step: PlannedStep, earlier: dict[int, Record], store: Store) -> PlannedStep:
+    """The step with the results of earlier ones as its input."""
+    in_hdfs = not isinstance(store, LocalStore)
     sources = [
         Source(
-            uri=f"{'hdfs' if record.access else 'file'}://{entry.path}",
+            uri=f"{'hdfs' if in_hdfs else 'file'}://{entry.path}",
             shown=f"{entry.name} of step {number + 1}",
             path=entry.path,
             size=entry.size,
             codec=codec_of(entry.name),
-            in_hdfs=bool(record.access),
+            in_hdfs=in_hdfs,
             verbatim=step.spec.verbatim,
         )
         for number, record in earlier.items()
         for entry in store.list(record.parts_dir)
         if PART.fullmatch(entry.name)
     ]
-    return reading(step, sources, store)
-
-
-def reading(step: PlannedStep, sources: list[Source], store: Store) -> PlannedStep:
-    """The step with the results of earlier ones as its input."""
-    pieces = cut(sources, step.spec, lambda source: store)
-    order = order_of(step.spec, step.plan.order.sort_args, unpacked_bytes(sources))
-    return step._replace(plan=step.plan._replace(pieces=pieces, order=order))
+    return with_input(step, sources, lambda source: store)
 
 
 class _StepFolder(JobFolder):

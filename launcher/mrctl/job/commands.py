@@ -23,17 +23,8 @@ _SHELL_WORDS = (
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=")
 # Each machine has its own. Such a word is often no file at all, as in `grep /etc/passwd`.
 _SYSTEM_DIRS = (
-    "/bin/",
-    "/sbin/",
-    "/usr/bin/",
-    "/usr/sbin/",
-    "/lib/",
-    "/usr/lib/",
-    "/etc/",
-    "/dev/",
-    "/proc/",
-    "/sys/",
-)
+    "/bin/", "/sbin/", "/usr/bin/", "/usr/sbin/", "/lib/", "/usr/lib/", "/etc/", "/dev/", "/proc/", "/sys/",
+)  # fmt: skip
 
 
 def parse_command(role: str, text: str, shipment: Shipment) -> Command:

@@ -74,7 +74,7 @@ def explain(failure: Failure, node: str = "", *, in_job: bool = True) -> MrctlEr
     failure = failure._replace(stderr=_RECORD.sub("", failure.stderr))
     known = _known_cause(failure, who, node)
     what, next_step = known or (
-        f"{who} {_ending(failure.status)}",
+        f"{who} {ending(failure.status)}",
         _fix(failure) + (f"; {_MORE}" if in_job else ""),
     )
     error = (MrctlError if known else ScriptError)(
@@ -120,7 +120,7 @@ def _known_cause(failure: Failure, who: str, node: str) -> tuple[str, str] | Non
 
 def _cause_in_stderr(failure: Failure, who: str, node: str) -> tuple[str, str] | None:
     stderr = _last_words(failure.stderr)
-    ended = f"{who} {_ending(failure.status)}"
+    ended = f"{who} {ending(failure.status)}"
     for pattern, fix in _PYTHON_2 if 'File "' in stderr else ():
         if found := re.search(pattern, stderr):
             return (
@@ -175,7 +175,7 @@ def _not_installed(program: str, who: str, node: str) -> tuple[str, str]:
     return what, f"check the name, or install it {'on every worker' if node else 'on this machine'}"
 
 
-def _ending(status: int) -> str:
+def ending(status: int) -> str:
     if status < 0:
         return f"was killed by signal {-status} ({signal.strsignal(-status)})"
     return f"exited with status {status}"

@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Protocol, TypeVar
 
 from mrctl.job.events import FAILED, KILLED, SUCCEEDED, Finished, Note, error_fields
-from mrctl.job.output import PART, SUCCESS, OutputTakenError, commit, stamp_of
+from mrctl.job.output import PART, SUCCESS, OutputTakenError, commit, stamp_from
 from mrctl.job.record import JobFolder, Record
 from mrctl.storage import outages
 from mrctl.storage.store import Store
@@ -80,16 +80,19 @@ def close_parts(store: Store, folder: JobFolder, so_far: Finished, parts: int | 
     record, output = folder.record, folder.record.output
 
     def check() -> str | None:
-        names = [entry.name for entry in store.list(record.parts_dir)]
-        for name in names:
-            if name.startswith(UNFINISHED):
-                store.delete(f"{record.parts_dir}/{name}")
+        whole = []
+        for entry in list(store.list(record.parts_dir)):
+            if entry.name.startswith(UNFINISHED):
+                store.delete(entry.path)
+            else:
+                whole.append(entry)
+        names = [entry.name for entry in whole]
         if parts is not None and (SUCCESS not in names or sum(1 for n in names if PART.fullmatch(n)) < parts):
             raise MrctlError(
                 f"something removed files from {store.show(record.parts_dir)} while the job ran",
                 next_step=f"run it again: mrctl jobs rerun {record.id}",
             )
-        return stamp_of(store, record.parts_dir) if output else None
+        return stamp_from(whole) if output else None
 
     stamp = through_outages(check, folder)
     if output and output.tag:

@@ -68,16 +68,22 @@ _KINDS = {
     "task": TaskEnded,
     "finished": Finished,
 }
+_ERROR_WORDS = ("what", "where", "next_step", "detail")
 
 
 def error_fields(error: MrctlError) -> dict[str, Any]:
-    fields = {name: getattr(error, name) for name in ("what", "where", "next_step", "detail", "exit_code")}
+    fields = {name: getattr(error, name) for name in (*_ERROR_WORDS, "exit_code")}
     return {**fields, "script": error.role} if isinstance(error, ScriptError) else fields
+
+
+def error_words(fields: dict[str, Any]) -> dict[str, Any]:
+    """Those of an error's fields that the user reads."""
+    return {name: fields[name] for name in _ERROR_WORDS}
 
 
 def error_from(fields: dict[str, Any]) -> MrctlError:
     kind = UsageError if fields["exit_code"] == UsageError.exit_code else MrctlError
-    return kind(fields["what"], **{name: fields[name] for name in ("next_step", "where", "detail")})
+    return kind(**error_words(fields))
 
 
 def encode(event: Event) -> dict[str, Any]:

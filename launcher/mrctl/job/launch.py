@@ -7,21 +7,23 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
+from typing import TYPE_CHECKING
 
 from mrctl.job.engine import Engine, Watcher
 from mrctl.job.events import SUCCEEDED, Finished, Note, Progress, Status, error_from
 from mrctl.job.output import Output
-from mrctl.job.places import Place
 from mrctl.job.prepare import Prepared
 from mrctl.job.record import Record
 from mrctl.job.sample import trial_sample
 from mrctl.job.scratch import Scratch
-from mrctl.job.spec import JobSpec
 from mrctl.job.steps import sources_of
 from mrctl.job.workload import unpacked_bytes
 from mrctl.task.plan import Piece
 from mrctl.units import GB, MB
 from mrctl_cluster.errors import MrctlError
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
 
 # A job this large is first tried on a sample, so that a mistake costs seconds.
 _TRIAL_UPLOAD_BYTES = 64 * MB
@@ -40,26 +42,27 @@ class Silent:
     def show_progress(self, mapped: float, reduced: float | None, status: str) -> None: ...
 
 
-def new_job_id() -> str:
+def _new_job_id() -> str:
     return os.urandom(4).hex()
 
 
 def new_record(
-    spec: JobSpec,
-    label: str,
-    place: Place | None,
-    output: Output | None,
+    spec: DataclassInstance,
+    name: str,
     engine: Engine,
     scratch: Scratch,
+    output: Output | None,
+    *,
+    in_hdfs: bool,
     kind: str = "run",
 ) -> Record:
-    """`label` names a job that the user did not."""
-    job_id = new_job_id()
+    """`in_hdfs` tells where the output is. One outside the engine's store is the client's to deliver."""
+    job_id = _new_job_id()
     work_dir, result_dir = engine.folders(job_id, scratch)
-    own_output = output if place and place.in_hdfs == bool(engine.cluster) else None
+    own_output = output if in_hdfs == bool(engine.cluster) else None
     return Record(
         id=job_id,
-        name=spec.name or label,
+        name=name,
         kind=kind,
         created=time.time(),
         client=os.uname().nodename,
@@ -73,13 +76,10 @@ def new_record(
 
 def launch(job: Prepared, engine: Engine, scratch: Scratch, watcher: Watcher, *, detached: bool) -> Record:
     def before_upload(size: int) -> None:
-        if job.spec.trial and (
-            size >= _TRIAL_UPLOAD_BYTES or unpacked_bytes(job.sources) >= _TRIAL_INPUT_BYTES
-        ):
-            if (
-                job.output and job.place and job.place.in_hdfs
-            ):  # only trying tells whether one may write there
-                engine.store.mkdir(probe := job.output.draft(new_job_id()))
+        is_large = size >= _TRIAL_UPLOAD_BYTES or unpacked_bytes(job.sources) >= _TRIAL_INPUT_BYTES
+        if job.spec.trial and is_large:
+            if job.output and job.output_in_hdfs:  # only trying tells whether one may write there
+                engine.store.mkdir(probe := job.output.draft(_new_job_id()))
                 engine.store.delete(probe)
             _try_on_sample(job, engine, scratch, watcher)
 
@@ -141,15 +141,15 @@ def _staged(
     steps = []
     for step in job.steps:
         pieces = (piece._replace(source=moved.get(piece.source, piece.source)) for piece in step.plan.pieces)
-        steps.append(step._replace(plan=step.plan._replace(pieces=tuple(pieces))))
+        steps.append(step.changed(pieces=tuple(pieces)))
     return replace(job, steps=tuple(steps))
 
 
 def _start(
     job: Prepared, kind: str, engine: Engine, scratch: Scratch, watcher: Watcher, detached: bool
 ) -> Record:
-    label = job.spec.program or job.steps[0].plan.mapper.stages[0].label
-    record = new_record(job.spec, label, job.place, job.output, engine, scratch, kind)
+    name = job.spec.name or job.spec.program or job.steps[0].plan.mapper.stages[0].label
+    record = new_record(job.spec, name, engine, scratch, job.output, in_hdfs=job.output_in_hdfs, kind=kind)
     with starting(engine, record.id, watcher):
         engine.start(record, job.steps, scratch, detached=detached)
     return record
@@ -164,12 +164,9 @@ def _try_on_sample(job: Prepared, engine: Engine, scratch: Scratch, watcher: Wat
             samples = trial_sample(
                 sources_of([step]), job.inputs.store_of, room.path, no_split=step.spec.no_split
             )
-            plan = step.plan._replace(
-                pieces=tuple(Piece(*numbered) for numbered in enumerate(samples)),
-                order=step.plan.order._replace(reducers=min(step.plan.order.reducers, 1)),
-                spread=False,
-            )
-            steps.append(step._replace(plan=plan))
+            pieces = tuple(Piece(*numbered) for numbered in enumerate(samples))
+            order = step.plan.order._replace(reducers=min(step.plan.order.reducers, 1))
+            steps.append(step.changed(pieces=pieces, order=order, spread=False))
         trial = replace(job, steps=tuple(steps), place=None, output=None)
         trial = _staged(trial, engine, Silent(), lambda size: None)
         record = _start(trial, "trial", engine, room, watcher, False)

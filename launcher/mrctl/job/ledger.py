@@ -10,38 +10,23 @@ from binascii import b2a_base64
 from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, Protocol
+from typing import Any
 
+from mrctl.job.cleanup import Cleanup, Janitor
 from mrctl.job.driver import Work, detach, outcome_of
-from mrctl.job.events import FAILED, KILLED, SUCCEEDED, Finished, error_fields
-from mrctl.job.output import abandon
+from mrctl.job.events import SUCCEEDED
 from mrctl.job.record import JobFolder, Record, lock_folder
 from mrctl.storage.local import LocalStore
-from mrctl.storage.store import Store
-from mrctl.storage.tags.holds import Hold
 from mrctl_cluster.errors import MrctlError, UsageError
 
-KEPT_DAYS = 30
 JOB_ID = re.compile(r"[0-9a-f]{8}")
 Document = dict[str, Any]
 
 
-class Janitor(Protocol):
-    """An engine's share of cleaning up."""
-
-    def store(self, record: Record) -> Store: ...
-
-    def stop(self, folder: JobFolder, succeeded: bool) -> None:
-        """End all that still runs for this job, and remove what only this engine knows of."""
-
-    def sweep(self, running: list[Record], everything: bool) -> None:
-        """Remove what belongs to no job: what is no longer worth keeping, or all of it."""
-
-
 class Ledger:
-    def __init__(self, root: str, janitor: Janitor) -> None:
+    def __init__(self, root: str, janitor: Janitor, *, tasks_run_here: bool = False) -> None:
         self._root = root
-        self._janitor = janitor
+        self._cleanup = Cleanup(janitor, tasks_run_here=tasks_run_here)
 
     def start(self, record: Record, work: Work, receive: Callable[[JobFolder], None] | None = None) -> None:
         """Fork the job's driver. A second call for the same job does nothing."""
@@ -58,11 +43,11 @@ class Ledger:
             if os.fork() == 0:
                 try:
                     detach(folder)
-                    for hold in self._holds(record):
+                    for hold in self._cleanup.holds(record):
                         hold.keep()
                     began = time.monotonic()
                     outcome = outcome_of(work, folder)
-                    self._end(folder, replace(outcome, seconds=round(time.monotonic() - began, 3)))
+                    self._cleanup.end(folder, replace(outcome, seconds=round(time.monotonic() - began, 3)))
                     lock.close()
                     self.sweep()
                 except BaseException:
@@ -90,8 +75,7 @@ class Ledger:
         for folder in sorted(found, key=lambda folder: -folder.record.created):
             if limit == 0:
                 return
-            self._settle(folder)
-            latest = {event["event"]: event for event, _ in folder.events()}
+            latest = self._latest(folder)
             if folder.record.kind != "trial" or latest.get("finished", {}).get("state") != SUCCEEDED:
                 yield {"record": folder.record.encode(), "latest": latest}
                 limit = limit and limit - 1
@@ -113,7 +97,7 @@ class Ledger:
             now = time.monotonic()
             if now - settled > 1:
                 settled = now
-                self._settle(folder)
+                self._cleanup.settle(folder)
                 yield {}
             time.sleep(min(0.003 + (now - began) / 500, 0.2))
 
@@ -150,42 +134,15 @@ class Ledger:
     def purge(self, *job_ids: str) -> Iterator[Document]:
         """Forget jobs that have ended, with the results that only their records hold."""
         for folder in map(self._folder, job_ids):
-            self._settle(folder)
-            if not folder.is_finished():
+            if "finished" not in self._latest(folder):
                 raise UsageError(f"job {folder.record.id} is still running", next_step="kill it first")
             with lock_folder(folder.path):
-                self._forget(folder)
+                self._cleanup.forget(folder)
             yield {"id": folder.record.id}
 
     def sweep(self, everything: bool = False) -> Iterator[Document]:
-        """Clean up after drivers that were killed, and forget old jobs."""
-        running, tidy = [], {}
-        for folder in self._folders(unrecorded=True):
-            with suppress(MrctlError, OSError):  # the next job's sweep tries again
-                age_days = (time.time() - os.stat(folder.path).st_mtime) / 86400
-                if not folder.has("job.json"):
-                    if age_days > 1:
-                        LocalStore().delete(folder.path)
-                    continue
-                self._settle(folder)
-                if not folder.has("tidy"):
-                    running.append(folder.record)
-                elif age_days > KEPT_DAYS:
-                    self._forget(folder)
-                elif folder.record.access and folder.record.work_dir.endswith(f"/{folder.record.id}"):
-                    tidy[folder.record.work_dir] = folder
-        with suppress(MrctlError, OSError):
-            self._sweep_late_writes(tidy)
-        self._janitor.sweep(running, everything)
+        self._cleanup.sweep(self._folders(unrecorded=True), everything)
         return iter(())
-
-    def _sweep_late_writes(self, tidy: dict[str, JobFolder]) -> None:
-        """A task on a worker that was cut off may write after its job's end, and so remake its folders."""
-        for parent, any_job in {os.path.dirname(path): job for path, job in tidy.items()}.items():
-            for entry in self._janitor.store(any_job.record).list(parent):
-                if folder := tidy.get(entry.path):
-                    succeeded = any(event.get("state") == SUCCEEDED for event, _ in folder.events())
-                    self._remove_work(folder.record, succeeded)
 
     def _folders(self, *, unrecorded: bool = False) -> list[JobFolder]:
         names = filter(JOB_ID.fullmatch, os.listdir(self._root) if os.path.isdir(self._root) else ())
@@ -200,58 +157,11 @@ class Ledger:
             )
         return folder
 
-    def _end(self, folder: JobFolder, outcome: Finished) -> None:
-        """Whoever killed the job waits until it is really gone. Others get their answer first."""
-        if outcome.state == KILLED or (outcome.state == FAILED and not folder.record.access):
-            with suppress(MrctlError, OSError):
-                self._tidy(folder, succeeded=False)
+    def _latest(self, folder: JobFolder) -> dict[str, Document]:
+        """The latest event of each kind, once what a killed driver left is settled."""
+        latest = folder.latest_events()
+        if "finished" in latest and folder.has("tidy"):
+            return latest
         with suppress(MrctlError, OSError):
-            self._release(folder.record)
-        folder.emit(outcome)
-        self._tidy(folder, succeeded=outcome.state == SUCCEEDED)
-
-    def _settle(self, folder: JobFolder) -> None:
-        """Do what is left undone, if the job's driver is gone."""
-        if folder.has("tidy") and folder.is_finished():
-            return
-        with suppress(OSError, MrctlError), lock_folder(folder.path, wait=False):
-            ended = [event for event, _ in folder.events() if event["event"] == "finished"]
-            if not ended:
-                lost = MrctlError(
-                    "the process that drove the job was killed, or its machine restarted",
-                    next_step=f"run it again: mrctl jobs rerun {folder.record.id}",
-                )
-                folder.emit(Finished(FAILED, error=error_fields(lost)))
-            self._tidy(folder, succeeded=any(event["state"] == SUCCEEDED for event in ended))
-
-    def _tidy(self, folder: JobFolder, *, succeeded: bool) -> None:
-        if folder.has("tidy"):
-            return
-        record = folder.record
-        self._janitor.stop(folder, succeeded)
-        self._remove_work(record, succeeded)
-        self._release(record)
-        folder.mark("tidy")
-
-    def _remove_work(self, record: Record, succeeded: bool) -> None:
-        store = self._janitor.store(record)
-        store.delete(record.work_dir)
-        if record.output:
-            abandon(store, record.output, record.id)
-        elif not succeeded:
-            store.delete(record.parts_dir)
-
-    def _holds(self, record: Record) -> list[Hold]:
-        return [Hold(self._janitor.store(record), path) for path in record.holds]
-
-    def _release(self, record: Record) -> None:
-        for hold in self._holds(record):
-            with suppress(FileNotFoundError, PermissionError):  # the tag's owner has closed the way
-                hold.release()
-
-    def _forget(self, folder: JobFolder) -> None:
-        record = folder.record
-        self._tidy(folder, succeeded=False)
-        if not record.output:
-            self._janitor.store(record).delete(record.parts_dir)
-        LocalStore().delete(folder.path)
+            self._cleanup.settle(folder)
+        return folder.latest_events()

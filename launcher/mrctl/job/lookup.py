@@ -34,9 +34,8 @@ def find_job(engines: Sequence[Engine], key: str) -> tuple[Engine, Job]:
             if job.record.id == key:
                 return engine, job
     found = all_jobs(engines, None, 1) if key == LATEST else all_jobs(engines, key, None)
-    exact = [pair for pair in found if key == pair[1].record.id] or [
-        p for p in found if key == p[1].record.name
-    ]
+    by_id = [pair for pair in found if key == pair[1].record.id]
+    exact = by_id or [pair for pair in found if key == pair[1].record.name]
     if exact or len(found) == 1:
         return (exact or found)[0]
     if found:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -120,13 +121,13 @@ def _foreign(store: Store, folder: Entry) -> str:
 
 
 def stamp_of(store: Store, path: str) -> str | None:
-    """Changes when the folder's content does, but not when the folder is renamed."""
+    folder = store.stat(path)
+    return stamp_from(store.list(path)) if folder and folder.is_dir else None
+
+
+def stamp_from(listing: Iterable[Entry]) -> str:
+    """Changes when a folder's content does, but not when the folder is renamed."""
     from hashlib import sha256
 
-    folder = store.stat(path)
-    if folder is None or not folder.is_dir:
-        return None
-    files = [
-        (e.name, e.size, e.mtime) for e in store.list(path) if e.name == SUCCESS or not is_litter(e.name)
-    ]
+    files = [(e.name, e.size, e.mtime) for e in listing if e.name == SUCCESS or not is_litter(e.name)]
     return sha256(ascii(files).encode()).hexdigest()

@@ -9,7 +9,10 @@ from dataclasses import replace
 from itertools import islice
 
 from mrctl.job.diagnosis import explain
+from mrctl.job.order import order_of
 from mrctl.job.spec import JobSpec
+from mrctl.job.steps import PlannedStep
+from mrctl.job.workload import unpacked_bytes
 from mrctl.storage.store import Store
 from mrctl.task.compression import DamagedError, unpack
 from mrctl.task.faults import TaskError
@@ -24,9 +27,16 @@ SPLIT_BYTES = 32 * MB
 MAX_PIECES = 500_000
 # Each piece of a compressed file unpacks all that comes before it, so there are few.
 _MAX_COMPRESSED_PIECES = 16
+StoreOf = Callable[[Source], Store]
 
 
-def cut(sources: Sequence[Source], spec: JobSpec, store_of: Callable[[Source], Store]) -> tuple[Piece, ...]:
+def with_input(step: PlannedStep, sources: Sequence[Source], store_of: StoreOf) -> PlannedStep:
+    """With what depends on its input: its pieces, and the number of its reducers."""
+    order = order_of(step.spec, step.plan.order.sort_args, unpacked_bytes(sources))
+    return step.changed(pieces=cut(sources, step.spec, store_of), order=order)
+
+
+def cut(sources: Sequence[Source], spec: JobSpec, store_of: StoreOf) -> tuple[Piece, ...]:
     if spec.maps and not (spec.no_split or spec.split_size or spec.lines_per_map):
         share = math.ceil(sum(source.size for source in sources) / spec.maps)
         spec = replace(spec, split_size=min(max(share, 1), SPLIT_BYTES))
@@ -72,7 +82,7 @@ def unpacked_size(source: Source, store: Store) -> int:
     """A guess from how well its start unpacks. A poor one makes uneven pieces, never wrong ones."""
     head = min(source.size - sum(size for _, size in source.more), 4 * MB)
     size = 0
-    with suppress(DamagedError):  # it ends where we cut it
+    with suppress(DamagedError, TaskError):  # it ends where we cut it; its reader tells any real fault
         for chunk in unpack(store.read(source.path, source.offset, head), source.codec):
             size += len(chunk)
     return size * source.size // head

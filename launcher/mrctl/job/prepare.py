@@ -9,7 +9,7 @@ from mrctl.job.engine import Engine
 from mrctl.job.inputs import Inputs, as_read
 from mrctl.job.order import order_of, sort_args
 from mrctl.job.output import Output, claim
-from mrctl.job.pieces import cut
+from mrctl.job.pieces import with_input
 from mrctl.job.places import Place, parse_place
 from mrctl.job.scratch import Scratch
 from mrctl.job.settings import apply_settings, as_variables
@@ -43,11 +43,16 @@ class Prepared:
     output: Output | None
     notes: list[str]
 
+    @property
+    def output_in_hdfs(self) -> bool:
+        return bool(self.place and self.place.in_hdfs)
+
 
 def prepare(spec: JobSpec, engine: Engine, scratch: Scratch) -> Prepared:
     spec = apply_settings(spec)
     shipment = Shipment(spec.cwd)
-    steps = [_drafted(step, shipment) for step in _steps_of(spec, scratch)]  # before piped input is read
+    # Before piped input is read, so that a mistake shows at once.
+    steps = [_drafted(step, shipment) for step in _steps_of(spec, engine, scratch)]
 
     place = None if spec.output in (None, "-") else parse_place(spec.output or "", spec.cwd, engine.hdfs_home)
     hdfs = engine.store if engine.cluster else None
@@ -64,35 +69,33 @@ def prepare(spec: JobSpec, engine: Engine, scratch: Scratch) -> Prepared:
     if place and output and output.replaces:
         refuse_overlap(place, [Place(s.in_hdfs, s.path) for sources in found.values() for s in sources])
     first = inputs[steps[0].spec.inputs]
-    for number, step in enumerate(steps):
-        sources = [] if step.reads else as_read(found[step.spec.inputs], step.spec)
-        if spec.sample:
-            from mrctl.job.sample import take_sample
-
-            sources = take_sample(
-                sources, spec.sample, first.store_of, scratch.path, no_split=step.spec.no_split
-            )
-        plan = step.plan._replace(
-            pieces=cut(sources, step.spec, first.store_of),
-            order=order_of(step.spec, step.plan.order.sort_args, unpacked_bytes(sources)),
-            layout=layout,
-        )
-        if output and output.tag and number + 1 == len(steps):
-            plan = plan._replace(compress=plan.compress or OUTPUT_SUFFIXES["gzip"])
-        steps[number] = step._replace(plan=plan)
-        if not number:
-            notes = [*shipment.notes, *first.notes, *_notes(step.spec, sources, first.skipped)]
-            if spec.sample:
-                notes.append(f"the result is that of a sample of up to {show_size(spec.sample)}")
+    sampled = [
+        [] if step.reads else _sampled(as_read(found[step.spec.inputs], step.spec), step.spec, first, scratch)
+        for step in steps
+    ]
+    steps = [
+        with_input(step.changed(layout=layout), own, first.store_of) for step, own in zip(steps, sampled)
+    ]
+    if output and output.tag and not steps[-1].plan.compress:
+        steps[-1] = steps[-1].changed(compress=OUTPUT_SUFFIXES["gzip"])
+    notes = [*shipment.notes, *first.notes, *_notes(steps[0].spec, sampled[0], first.skipped)]
     return Prepared(spec, tuple(steps), first, sources_of(steps), shipment.names(), place, output, notes)
 
 
-def _steps_of(spec: JobSpec, scratch: Scratch) -> list[Step]:
+def _sampled(sources: list[Source], spec: JobSpec, inputs: Inputs, scratch: Scratch) -> list[Source]:
+    if not spec.sample:
+        return sources
+    from mrctl.job.sample import take_sample
+
+    return take_sample(sources, spec.sample, inputs.store_of, scratch.path, no_split=spec.no_split)
+
+
+def _steps_of(spec: JobSpec, engine: Engine, scratch: Scratch) -> list[Step]:
     if spec.program is None:
         return [Step(spec)]
     from mrctl.job.program import steps_of
 
-    return [step._replace(spec=apply_settings(step.spec)) for step in steps_of(spec, scratch.path)]
+    return [step._replace(spec=apply_settings(step.spec)) for step in steps_of(spec, engine, scratch.path)]
 
 
 def _drafted(step: Step, shipment: Shipment) -> PlannedStep:
@@ -100,10 +103,7 @@ def _drafted(step: Step, shipment: Shipment) -> PlannedStep:
     spec = step.spec
     order = order_of(spec, sort_args(spec), 0)
     parse_rule(spec.records or "")
-    for text in spec.files:
-        shipment.add_file(text)
-    for text in spec.archives:
-        shipment.add_archive(text)
+    shipment.add_named(spec.files, spec.archives)
     mapper = step.command("mapper", shipment)
     assert mapper
     plan = Plan(
@@ -188,4 +188,6 @@ def _notes(spec: JobSpec, sources: list[Source], skipped: list[str]) -> list[str
             "if the mapper is the slow part, --split-size 256MB shares it out"
             + (", and `mrctl data chunk` stores it in pieces" if is_tag(packed.uri) else "")
         )
+    if spec.sample:
+        notes.append(f"the result is that of a sample of up to {show_size(spec.sample)}")
     return notes

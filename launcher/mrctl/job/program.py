@@ -17,7 +17,9 @@ from dumbo.process import PYTHON
 from dumbo.util import Options
 from mrctl.job import program_options as options
 from mrctl.job.diagnosis import explain
+from mrctl.job.engine import Engine
 from mrctl.job.places import local_path, missing_file
+from mrctl.job.program_cache import Cache
 from mrctl.job.program_modules import numbers_its_jobs, own_files
 from mrctl.job.program_runtime import archive, argv_for, command_for, locate, variables
 from mrctl.job.spec import JobSpec
@@ -28,7 +30,7 @@ from mrctl_cluster.errors import UsageError
 Outline = dict[str, Any]  # made by `dumbo.launcher`
 
 
-def steps_of(spec: JobSpec, scratch_dir: str) -> list[Step]:
+def steps_of(spec: JobSpec, engine: Engine, scratch_dir: str) -> list[Step]:
     for option, given in (
         ("--sort", spec.sort),
         ("--key-fields", spec.key_fields != 1),
@@ -44,7 +46,8 @@ def steps_of(spec: JobSpec, scratch_dir: str) -> list[Step]:
     spec = replace(spec, files=(archive(), *files, *spec.files))
     if spec.reducers and not any("reducer" in step["roles"] for step in outline["steps"]):
         raise UsageError(f"--reducers needs a reducer, and {spec.program} has none", next_step="leave it out")
-    return [_step(spec, outline, step, import_dirs) for step in outline["steps"]]
+    cache = Cache(engine, spec.cwd, f"{scratch_dir}/cached")
+    return [_step(spec, outline, step, import_dirs, cache) for step in outline["steps"]]
 
 
 def _ask_for_outline(spec: JobSpec, path: str) -> Outline:
@@ -110,7 +113,7 @@ def _own_code(outline: Outline, cwd: str) -> tuple[list[str], list[str]]:
     return [program, *modules, *zips], [*used, *on_nodes]
 
 
-def _step(job: JobSpec, outline: Outline, step: dict[str, Any], import_dirs: list[str]) -> Step:
+def _step(job: JobSpec, outline: Outline, step: dict[str, Any], import_dirs: list[str], cache: Cache) -> Step:
     opts, roles, reads = Options(step["options"]), step["roles"], tuple(step["reads"])
     options.check_known(opts, options.STEP_OPTIONS)
     if reads:  # how the job's input is read and cut says nothing about what lies between steps
@@ -120,6 +123,8 @@ def _step(job: JobSpec, outline: Outline, step: dict[str, Any], import_dirs: lis
                 f"step {step['number'] + 1} reads earlier steps, and so takes neither -input nor -records",
                 next_step="give it input=job.root",
             )
+    for name in ("cachefile", "cachearchive"):
+        opts.update(name, map(cache.fetched, opts.pop(name)))
     spec = options.applied(job, opts)
     is_last = step is outline["steps"][-1]
     reduces = "reducer" in roles and spec.reducers != 0

@@ -22,6 +22,8 @@ STEP_OPTIONS = (
 )  # fmt: skip
 INPUT_FORMATS = {"auto": "auto", "text": "text", "code": "code"}
 OUTPUT_FORMATS = {"text": "text", "code": "typed", "sequencefile": "typed", "raw": "raw"}
+# Two of Dumbo's switches work only as they are by default.
+_UNSUPPORTED_VALUES = (("checkoutput", "no"), ("getpath", "yes"), ("getpath", "iter"))
 _INSTEAD = {
     "libegg": "put the library beside the program, or name its folder with -pypath",
     "libjar": "Java classes need `mrctl streaming`",
@@ -38,12 +40,7 @@ _INSTEAD = {
 
 def check_known(opts: Options, known: tuple[str, ...]) -> None:
     for name, value in opts:
-        # Two of Dumbo's switches work only as they are by default.
-        if name in known and (name, value) not in (
-            ("checkoutput", "no"),
-            ("getpath", "yes"),
-            ("getpath", "iter"),
-        ):
+        if name in known and (name, value) not in _UNSUPPORTED_VALUES:
             continue
         from difflib import get_close_matches
 

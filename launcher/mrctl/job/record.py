@@ -14,11 +14,12 @@ from __future__ import annotations
 import fcntl
 import json
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import IO, Any
 
-from mrctl.job.events import Event, encode
+from mrctl.job.events import Event, decode, encode
 from mrctl.job.output import Output
 from mrctl.storage.local import LocalStore
 from mrctl.storage.store import Store
@@ -27,6 +28,8 @@ from mrctl.task.side_results import unpack_into
 from mrctl_cluster.errors import MrctlError
 
 FORMAT = 2  # adds tags: `holds`, and `tag` in an output
+# An event that follows a torn one shares its line. Nothing inside one, such as counters, looks like this.
+_EVENT = re.compile(rb'\{"time": [\d.]+, "event": "')
 
 
 @dataclass(frozen=True)
@@ -90,8 +93,13 @@ class JobFolder:
         open(f"{self.path}/{name}", "ab").close()
 
     def emit(self, event: Event) -> None:
-        with open(f"{self.path}/events.jsonl", "a", encoding="ascii") as file:
-            file.write(json.dumps(encode(event)) + "\n")
+        path = f"{self.path}/events.jsonl"
+        try:
+            with open(path, "a", encoding="ascii") as file:
+                file.write(json.dumps(encode(event)) + "\n")
+        except OSError as error:
+            error.filename = path  # a full disk shows only when the file is closed, and then has no name
+            raise
 
     def events(self, offset: int = 0) -> Iterator[tuple[dict[str, Any], int]]:
         """Each event from `offset` on, with the offset of the next."""
@@ -102,12 +110,18 @@ class JobFolder:
                     return
                 offset += len(line)
                 try:
-                    yield json.loads(line[max(line.rfind(b'{"time": '), 0) :]), offset
-                except ValueError:  # torn by a full disk or a power cut
+                    document = json.loads(line[max(found.start() for found in _EVENT.finditer(line)) :])
+                    decode(document)
+                except (ValueError, KeyError, TypeError):  # torn by a full disk or a power cut
                     continue
+                yield document, offset
 
-    def is_finished(self) -> bool:
-        return any(event["event"] == "finished" for event, _ in self.events())
+    def latest_events(self) -> dict[str, dict[str, Any]]:
+        """Of each kind."""
+        return {event["event"]: event for event, _ in self.events()}
+
+    def final_state(self) -> str | None:
+        return self.latest_events().get("finished", {}).get("state")
 
     def save_log(self, task: str, text: str) -> None:
         LocalStore().write(f"{self.path}/logs/{task}", [text.encode(errors="backslashreplace")], append=True)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 from typing import Any
 
+from mrctl.job.places import local_path
 from mrctl.job.record import Record
 from mrctl.job.spec import JobSpec
-from mrctl_cluster.errors import UsageError
+from mrctl_cluster.errors import MrctlError, UsageError
 
 
 def check_same_folder(record: Record) -> None:
@@ -28,9 +30,13 @@ def spec_again(record: Record, output: str | None, overwrite: bool) -> JobSpec:
         raise UsageError(
             f"job {record.id} read its input from a pipe", next_step="pipe it into `mrctl run` again"
         )
-    if output is not None:
-        is_local = not output.startswith(("hdfs:", "tag://"))
-        fields.update(
-            output=os.path.abspath(os.path.expanduser(output)) if is_local else output, overwrite=False
+    if unknown := fields.keys() - JobSpec.__dataclass_fields__.keys():
+        raise MrctlError(
+            f"job {record.id} has an option that this mrctl does not know: {min(unknown)}",
+            next_step="upgrade mrctl, or start it anew with `mrctl run`",
         )
+    if output is not None:
+        # A local path starts in the folder that the user is in now.
+        is_plain = output not in ("", "-") and not re.match(r"hdfs:|\w+://", output)
+        fields.update(output=local_path(output, os.getcwd()) if is_plain else output, overwrite=False)
     return JobSpec(**{**fields, "overwrite": overwrite or fields["overwrite"]})

@@ -9,11 +9,11 @@ from __future__ import annotations
 import math
 import os
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain
 
 from mrctl.job.diagnosis import explain
-from mrctl.job.pieces import SPLIT_BYTES, unpacked_size
+from mrctl.job.pieces import SPLIT_BYTES, StoreOf, unpacked_size
 from mrctl.job.workload import unpacked_bytes
 from mrctl.storage.local import LocalStore
 from mrctl.storage.store import Store
@@ -23,8 +23,6 @@ from mrctl.task.plan import Piece, Source
 from mrctl.task.records import FILE
 from mrctl.task.source import piece_text
 from mrctl.units import KB, MB
-
-StoreOf = Callable[[Source], Store]
 
 _FILES = 8  # even a tiny sample has this many
 _MAX_FILES = 64  # unless they are too small to fill it

@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import re
 import subprocess
+import zlib
 from collections import Counter
 from collections.abc import Iterable
 
@@ -45,14 +46,20 @@ class Shipment:
             self._scripts.add(path)
         return os.path.relpath(path, self.cwd)
 
-    def add_file(self, text: str) -> None:
-        """`PATH` or `PATH#NAME`."""
+    def add_named(self, files: Iterable[str], archives: Iterable[str]) -> None:
+        """As `--file` and `--archive` name them: `PATH` or `PATH#NAME`."""
+        for text in files:
+            self._add_file(text)
+        for text in archives:
+            self._add_archive(text)
+
+    def _add_file(self, text: str) -> None:
         path, name = self._find("--file", text)
         self.add(path)
         if name:
             self._other_names[name] = path
 
-    def add_archive(self, text: str) -> None:
+    def _add_archive(self, text: str) -> None:
         path, name = self._find("--archive", text)
         if not _ARCHIVE_SUFFIX.search(path):
             raise UsageError(f"--archive {text} is no zip or tar file", next_step="ship it with --file")
@@ -132,11 +139,17 @@ class Shipment:
         disk = LocalStore()
         chunks: Iterable[bytes] = disk.read(path)
         if path in self._scripts or is_source(path, head_of(path)):
-            text = b"".join(chunks).removeprefix(BOM)
-            line_end = re.search(rb"\r\n|\n|\r(?![^\n]*\n)", text)  # any other CR is the script's own
-            chunks = [text.replace(line_end[0], b"\n") if line_end else text]
+            chunks = [_mended(b"".join(chunks))]
         disk.write(target, chunks)
         os.chmod(target, 0o500)  # as Hadoop leaves them
+
+
+def _mended(script: bytes) -> bytes:
+    """Without a BOM, and with LF for its line ends. Beside LFs, a lone CR is the script's own."""
+    script = script.removeprefix(BOM)
+    if b"\0" in script and not script.partition(b"\n")[0].endswith(b"\r"):  # it carries a binary payload
+        return script
+    return script.replace(b"\r\n" if b"\n" in script else b"\r", b"\n")
 
 
 def check_shipped_size(size: int) -> None:
@@ -164,8 +177,9 @@ def _unpack(archive: str, target: str) -> None:
         else:
             argv = ["tar", "--no-same-owner", "-xf", archive, "-C", target]
             subprocess.run(argv, check=True, capture_output=True, stdin=subprocess.DEVNULL)
-    except (zipfile.BadZipFile, subprocess.CalledProcessError) as error:
-        detail = os.fsdecode(getattr(error, "stderr", b""))
+    # A zip file that is encrypted, or packed in a way that Python lacks, gives a RuntimeError.
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, subprocess.CalledProcessError) as error:
+        detail = os.fsdecode(getattr(error, "stderr", None) or str(error))
         raise UsageError(
             f"cannot unpack {archive}", detail=detail, next_step="make the archive again"
         ) from error

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mrctl.job.spec import JobSpec
 from mrctl.task.plan import Command, Plan, Source
@@ -35,6 +35,9 @@ class PlannedStep(NamedTuple):
     spec: JobSpec
     reads: tuple[int, ...]
     plan: Plan  # with `reads`, its pieces are cut once those steps are done
+
+    def changed(self, **plan_fields: Any) -> PlannedStep:
+        return self._replace(plan=self.plan._replace(**plan_fields))
 
 
 def sources_of(steps: Iterable[PlannedStep]) -> list[Source]:

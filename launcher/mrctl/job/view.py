@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from mrctl.job.engine import Engine, Job
-from mrctl.job.events import Finished, Progress, Submitted, TaskEnded, decode
+from mrctl.job.events import Finished, Progress, Submitted, TaskEnded, decode, error_words
 from mrctl.task.monitor import OWN_GROUP
 from mrctl.units import show_seconds
 
@@ -40,9 +40,7 @@ def job_document(engine: Engine, job: Job, *, with_secrets: bool = False) -> dic
         "status": job.latest.get("status", {}).get("text"),
         "output": output,
         "counters": finished.counters if finished else {},
-        "error": finished
-        and finished.error
-        and {k: finished.error[k] for k in ("what", "where", "next_step", "detail")},
+        "error": finished and finished.error and error_words(finished.error),
         "spec": record.spec if with_secrets else _without_secrets(record.spec),
     }
 

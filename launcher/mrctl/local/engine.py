@@ -23,7 +23,7 @@ class LocalEngine(Engine):
     def __init__(self) -> None:
         self.store = LocalStore()
         self._root = f"{state_dir()}/jobs"
-        self._ledger = Ledger(self._root, _Janitor())
+        self._ledger = Ledger(self._root, _Janitor(), tasks_run_here=True)
 
     def folders(self, job_id: str, scratch: Scratch) -> tuple[str, str]:
         return scratch.path, f"{self._root}/{job_id}/result"

@@ -14,7 +14,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from mrctl.job.diagnosis import explain
+from mrctl.job.diagnosis import ending, explain
 from mrctl.job.driver import KilledError, check_not_killed, close_parts, open_parts
 from mrctl.job.events import FAILED, Finished
 from mrctl.job.record import JobFolder
@@ -147,7 +147,7 @@ class LocalWork:
         if not tally.last_fault and os.strerror(errno.ENOSPC).encode() in task.last_words:
             raise explain(Failure("disk", os.path.dirname(self._bundle_dir)))  # too full even for its report
         raise tally.last_fault or MrctlError(
-            f"task {task.name} died with status {status}",
+            f"task {task.name} {ending(status)}",
             detail=task.last_words.decode(errors="backslashreplace"),
             next_step="check that this machine has memory to spare, then run the job again",
         )

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import os
 import re
-import time
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from mrctl.hadoop.engine import HadoopEngine
 from mrctl.job.engine import Watcher
 from mrctl.job.events import Finished, Note, Submitted
 from mrctl.job.inputs import tag_sources
 from mrctl.job.languages import head_of, is_interpreter, is_source
-from mrctl.job.launch import new_job_id, starting
+from mrctl.job.launch import new_record, starting
 from mrctl.job.output import Output, claim
 from mrctl.job.record import Record
 from mrctl.job.scratch import Scratch
@@ -51,20 +50,9 @@ def launch(spec: StreamingSpec, engine: HadoopEngine, scratch: Scratch, watcher:
             f"--overwrite works only in this cluster's HDFS, not for {spec.output}",
             next_step="remove the old output yourself",
         )
-    job_id = new_job_id()
-    work_dir, result_dir = engine.folders(job_id, scratch)
-    record = Record(
-        id=job_id,
-        name=spec.setting("mapreduce.job.name", "mapred.job.name") or _label(work.spec.mapper),
-        kind="streaming",
-        created=time.time(),
-        client=os.uname().nodename,
-        spec=asdict(spec),
-        work_dir=work_dir,
-        parts_dir=output.draft(job_id) if output else result_dir,
-        output=output,
-    )
-    with starting(engine, job_id, watcher):
+    name = spec.setting("mapreduce.job.name", "mapred.job.name") or _label(work.spec.mapper)
+    record = new_record(spec, name, engine, scratch, output, in_hdfs=True, kind="streaming")
+    with starting(engine, record.id, watcher):
         engine.start_work(record, work, scratch)
     return record
 
