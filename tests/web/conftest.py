@@ -28,7 +28,9 @@ class Ui:
         self.page.goto(self.home + path)
 
     def click(self, name):
-        self.page.get_by_role("link", name=name, exact=True).first.click()
+        """Returns once the next page has its styles and its script."""
+        with self.page.expect_navigation():
+            self.page.get_by_role("link", name=name, exact=True).first.click()
 
     def sees(self, text, selector="main"):
         expect(self.page.locator(selector)).to_contain_text(text)

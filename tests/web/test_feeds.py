@@ -1,8 +1,16 @@
 import threading
 
+import pytest
+
 from mrctl.web.feeds import Feeds, Reading
 from mrctl_cluster.errors import UnreachableError
 from tests.jobs.support import eventually
+
+
+@pytest.fixture(autouse=True)
+def _own_times(monkeypatch):
+    for name, seconds in (("_PATIENCE_S", 0.05), ("_RETRY_S", 0.5), ("_SILENCE_S", 3600)):
+        monkeypatch.setattr(f"mrctl.web.feeds.{name}", seconds)
 
 
 def settled(feeds, fetch, max_age_s):

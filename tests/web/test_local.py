@@ -59,6 +59,8 @@ def test_a_job_that_succeeded_and_one_that_failed(mrctl, open_ui, tmp_path):
     ui.sees("<script>alert(1)</script>", "#stderr")
     ui.click("Events")
     ui.sees("map-0 failed", "#events")
+    ui.open("?url=any")
+    ui.sees("crash", "#rows")
 
     shutil.rmtree(tmp_path / "out")
     fresh = open_ui(mrctl)
@@ -86,7 +88,8 @@ def test_live_updates_leave_the_user_alone_and_a_kill_asks_first(mrctl, open_ui,
     page.keyboard.type("d")
     expect(page.locator("#rows tbody tr")).to_have_count(1)
     page.keyboard.press("Enter")
-    page.keyboard.press("Enter")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
     ui.sees("at the gate", "#progress")
 
     page.set_viewport_size({"width": 900, "height": 300})
@@ -141,6 +144,7 @@ def test_a_thousand_jobs_and_ten_thousand_tasks_and_files(mrctl, open_ui):
     expect(row).to_be_focused()
     assert abs(row.bounding_box()["y"] - place["y"]) < 1
     ui.page.get_by_role("searchbox").fill("JOB 999.")
+    expect(ui.page.locator("#rows .row-link")).to_have_count(1)
     ui.click("job 999.")
     ui.sees("1,250 tasks", "#timeline")
     expect(ui.page.locator("#timeline rect.failed")).to_have_count(1)
@@ -191,6 +195,8 @@ def test_tags(mrctl, open_ui, tmp_path):
     ok(mrctl("data", "tag", "all", "tag://sales"))
     ui = open_ui(mrctl)
 
+    ui.open("tags?q=nothing")
+    ui.sees("Nothing matches the filter.")
     ui.click("Data")
     ui.sees("1 blob, 1 link", "#tags")
     ui.click("all")

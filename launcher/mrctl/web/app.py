@@ -11,7 +11,7 @@ from werkzeug.exceptions import HTTPException
 from mrctl.units import plural, show_seconds, show_size
 from mrctl.web import cluster_page, data_pages, job_pages, page, text
 from mrctl.web.sites import Site
-from mrctl_cluster.errors import MrctlError, UnreachableError, UsageError
+from mrctl_cluster.errors import MrctlError, UnreachableError, UsageError, from_os_error
 
 
 def create_app(sites: Sequence[Site]) -> Flask:
@@ -42,6 +42,7 @@ def create_app(sites: Sequence[Site]) -> Flask:
     for module in (job_pages, cluster_page, data_pages):
         app.register_blueprint(module.pages)
     app.register_error_handler(MrctlError, _explain)
+    app.register_error_handler(OSError, lambda error: _explain(from_os_error(error)))
     app.register_error_handler(HTTPException, _explain_status)
     app.after_request(_keep_off_the_disk)
     return app

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from mrctl.job.output import PART
@@ -20,12 +20,7 @@ _ORDERS: dict[str, Callable[[Entry], Any]] = {
 }
 
 
-def browse(
-    site: Site,
-    store: Store,
-    path: str,
-    preview_parts: Callable[[Store, Sequence[Entry]], Preview] = preview_files,
-) -> dict[str, Any]:
+def browse(site: Site, store: Store, path: str) -> dict[str, Any]:
     """What `browser.html` shows."""
     offset = chosen_offset()
 
@@ -37,7 +32,7 @@ def browse(
             return entry, [], preview_file(store, entry, offset)
         entries = list(store.list(path))
         parts = [found for found in entries if PART.fullmatch(found.name) and not found.is_dir]
-        return entry, entries, preview_parts(store, parts) if parts else None
+        return entry, entries, preview_files(store, parts) if parts else None
 
     reading = noted(site, site.read(("browse", store.show(path), offset), fetch, DATA_AGE_S))
     entry, entries, preview = reading.value or (None, [], None)

@@ -20,7 +20,7 @@ from mrctl.job.view import event_text, is_users_group, job_document
 from mrctl.task.monitor import OWN_GROUP
 from mrctl.web.browse import DATA_AGE_S, browse, crumbs
 from mrctl.web.feeds import Reading
-from mrctl.web.job_result import Result, find_result, preview_parts
+from mrctl.web.job_result import Result, find_result
 from mrctl.web.job_spec import asked
 from mrctl.web.job_tasks import tasks_of
 from mrctl.web.page import arguments, keep_live, matches, noted, paged, site_called, sites
@@ -140,7 +140,7 @@ def result(where: str, job_id: str) -> str:
     shown: dict[str, Any] = {}
     if reading and (found := reading.value):
         inside = posixpath.normpath(f"/{arguments().get('path', '').lstrip('/')}")
-        shown = browse(site, found.store, found.path + inside.rstrip("/"), preview_parts)
+        shown = browse(site, found.store, found.path + inside.rstrip("/"))
         shown.update(crumbs=crumbs(inside), path=inside)
     return _render("result.html", site, job, result=reading, **shown)
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from mrctl.job.engine import Engine, Job
 from mrctl.job.results import check_still_there, result_files
 from mrctl.storage.local import LocalStore
-from mrctl.storage.store import Entry, Store
+from mrctl.storage.store import Store
+from mrctl.storage.walk import is_hidden
 from mrctl.web.preview import Preview, preview_files
 
 
@@ -30,9 +30,5 @@ def find_result(engine: Engine, job: Job) -> Result:
     if fetched and record.deliver_to and os.path.isdir(record.deliver_to.path):
         store, path = LocalStore(), record.deliver_to.path
     # A jar or an output format may name its files as it likes.
-    parts = [e for e in result_files(store, record, path) if not (e.is_dir or e.name.startswith(("_", ".")))]
-    return Result(store, path, len(parts), sum(part.size for part in parts), preview_parts(store, parts))
-
-
-def preview_parts(store: Store, parts: Sequence[Entry]) -> Preview:
-    return preview_files(store, parts)
+    parts = [e for e in result_files(store, record, path) if not (e.is_dir or is_hidden(e))]
+    return Result(store, path, len(parts), sum(part.size for part in parts), preview_files(store, parts))

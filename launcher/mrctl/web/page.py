@@ -51,18 +51,15 @@ def number(name: str) -> int:
     return max(request.args.get(name, 0, type=int), 0)
 
 
-def with_query(url: str, **values: Any) -> str:
+def with_query(url: str, /, **values: Any) -> str:
     query = urlencode({name: value for name, value in values.items() if value}, errors="surrogateescape")
     return f"{url}?{query}" if query else url
 
 
 def here(**changes: Any) -> str:
     """This page with other arguments, from its first row on."""
-    return with_query(url_of_page(), **{**arguments(), "page": None, **changes})
-
-
-def url_of_page() -> str:
-    return request.base_url.removeprefix(request.host_url[:-1])
+    url = request.base_url.removeprefix(request.host_url[:-1])
+    return with_query(url, **{**arguments(), "page": None, **changes})
 
 
 def matches(*texts: str) -> bool:

@@ -27,9 +27,15 @@ class Server:
         self.url = f"http://{guard.host}:{listener.getsockname()[1]}/?token={guard.token}"
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a request that waits is no news
         self._server = create_server(
-            guard, sockets=[listener], threads=_THREADS, ident="mrctl", max_request_body_size=1 << 20
+            guard,
+            sockets=[listener],
+            threads=_THREADS,
+            ident="mrctl",
+            max_request_body_size=1 << 20,
+            log_socket_errors=False,  # a browser may leave at any moment
         )
 
     def run(self) -> None:
         """Returns at Ctrl-C."""
         self._server.run()
+        logging.disable()  # what is still being fetched now fails, as the connection closes and Python ends
