@@ -38,7 +38,7 @@ def _outline(job: Job) -> dict[str, Any]:
         opts = Options(step.opts)
         for name, value in job.opts:
             # A repeat would lose its place at the front.
-            if value not in opts[name] and not (step.reads and name == "input"):
+            if value not in step.opts[name] and not (step.reads and name == "input"):
                 opts.add(name, value)
         if step.reads:
             opts.remove("inputformat")

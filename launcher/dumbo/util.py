@@ -20,26 +20,29 @@ class Options:
     """From names to their values, in order. Where one value is needed, the first counts."""
 
     def __init__(self, seq: OptionPairs | None = None, **kwargs: Any) -> None:
-        self._values: dict[str, list[Any]] = {}
+        self._values: dict[str, dict[object, Any]] = {}  # each value under a mark by which a repeat is known
         self += [*(seq or ()), *kwargs.items()]
 
     def add(self, key: str, value: Any) -> None:
-        self._values[key] = [*(other for other in self.get(key) if other != value), value]
+        values = self._values.setdefault(key, {})
+        mark = value if isinstance(value, str) else (repr(value),)
+        values.pop(mark, None)
+        values[mark] = value
 
     def update(self, key: str, values: Iterable[Any]) -> None:
         for value in values:
             self.add(key, value)
 
     def get(self, key: str) -> list[Any]:
-        return list(self._values.get(key, ()))
+        return list(self._values.get(key, {}).values())
 
     __getitem__ = get
 
     def first(self, key: str, default: Any = None) -> Any:
-        return self._values.get(key, [default])[0]
+        return next(iter(self._values.get(key, {}).values()), default)
 
     def pop(self, key: str, default: list[Any] | None = None) -> list[Any]:
-        return self._values.pop(key, default or [])
+        return list(self._values.pop(key, {}).values()) or default or []
 
     def remove(self, *keys: str) -> None:
         for key in keys:
@@ -53,7 +56,7 @@ class Options:
         return {key: self.get(key) for key in self._values}
 
     def allopts(self) -> list[tuple[str, Any]]:
-        return [(key, value) for key, values in self._values.items() for value in values]
+        return [(key, value) for key, values in self._values.items() for value in values.values()]
 
     def __delitem__(self, key: str) -> None:
         self.pop(key)

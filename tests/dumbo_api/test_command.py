@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from importlib import metadata
 from importlib.util import find_spec
 
 import pytest
@@ -180,9 +181,8 @@ def test_a_hadoop_folder_on_this_machine(lab, cluster):
     folder = lab.master.root / "var/tmp" / room
     version = lab.master.ssh("python3 -V").stdout.split()[1]
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--only-binary=:all:", "--no-compile"]
-    subprocess.run(
-        [*pip, "--python-version", version, "--target", folder / "lib", "typer", "platformdirs"], check=True
-    )
+    libraries = [f"{name}=={metadata.version(name)}" for name in ("typer", "platformdirs")]
+    subprocess.run([*pip, "--python-version", version, "--target", folder / "lib", *libraries], check=True)
     for name in ("dumbo", "mrctl", "mrctl_cluster"):
         shutil.copytree(find_spec(name).submodule_search_locations[0], folder / "lib" / name)
     write(folder, {"wc.py": WORD_COUNT, "in": "b a b\n"})

@@ -10,7 +10,7 @@ import warnings
 from itertools import groupby
 
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 import dumbo
@@ -21,7 +21,13 @@ from dumbo.records import read_batches
 from dumbo.streams import blocks
 from tests.dumbo_api.support import AWKWARD_KEYS, exactly
 
-seeded = settings(max_examples=150, derandomize=True, database=None, deadline=None)
+seeded = settings(
+    max_examples=150,
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
 texts = st.text(st.characters(exclude_categories=())) | st.text("\0\t\n\r\x10\x1f '\"\\a\xc3\xa9", max_size=4)
 numbers = st.integers() | st.integers(-20, 20) | st.floats(allow_nan=False) | st.booleans()
 scalars = st.none() | numbers | texts | st.binary(max_size=6)

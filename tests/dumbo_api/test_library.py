@@ -157,6 +157,11 @@ def test_options():
     )
 
 
+def test_options_take_any_value_once():
+    opts = dumbo.Options([("a", [1]), ("a", "[1]"), ("a", [1]), *(("input", str(n)) for n in range(50_000))])
+    assert (opts["a"], opts.first("input"), len(opts)) == (["[1]", [1]], "0", 50_002)
+
+
 def test_lines_and_reports(capsys):
     assert list(util.dumptext([(("x", 7), [b"y", (2,)]), (None, {"a": 1})])) == [
         ["x\t7", "y\t(2,)"],
