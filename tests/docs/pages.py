@@ -22,9 +22,6 @@ def follow(page, mrctl, *, stdout_only=False):
             (cwd / named[1]).write_text(block)
         for command, shown in _COMMAND.findall(block) if language == "console" else ():
             typed += 1
-            if command.startswith("cd "):
-                cwd /= command.removeprefix("cd ")
-                continue
             done = subprocess.run(
                 ["bash", "-o", "pipefail", "-c", command], cwd=cwd, env=env, stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE, stderr=subprocess.PIPE if stdout_only else subprocess.STDOUT,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import typer
 
-from mrctl.cli.help import arguments, rows
+from mrctl.cli.commands import arguments, rows
 from mrctl.cli.main import build_app
 
 PAGE = Path(__file__).parents[2] / "docs/commands.md"
@@ -19,10 +19,10 @@ and cluster names.
 """
 
 
-def _commands(group, path="mrctl"):
+def commands_of(group, path="mrctl"):
     for name, command in group.commands.items():
         if hasattr(command, "commands"):
-            yield from _commands(command, f"{path} {name}")
+            yield from commands_of(command, f"{path} {name}")
         elif not command.hidden:
             yield f"{path} {name}", command
 
@@ -39,7 +39,7 @@ def _table(rows):
 
 
 def render():
-    commands = dict(_commands(typer.main.get_command(build_app())))
+    commands = dict(commands_of(typer.main.get_command(build_app())))
     uses = Counter(row for command in commands.values() for row in _rows(command))
     common = [row for row, count in uses.items() if count > 3 and row[0].startswith("-")]
     of_run = _rows(commands["mrctl run"])

@@ -13,11 +13,10 @@ ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-@pytest.mark.parametrize(("page", "folder"), [("README.md", "examples/wordcount"), ("docs/tutorial.md", ".")])
-def test_the_commands_of_a_page(page, folder, mrctl, lab, cluster, tmp_path):
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
+def test_the_commands_of_a_page(page, mrctl, lab, cluster, tmp_path):
     """Its inventory is the one thing that a reader must replace."""
-    shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    shutil.copy(lab.inventory, tmp_path / folder / "hosts.ini")
+    shutil.copy(lab.inventory, tmp_path / "hosts.ini")
 
     assert follow(ROOT / page, mrctl) > 3
 

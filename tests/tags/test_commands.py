@@ -181,3 +181,13 @@ def test_a_damaged_file_leaves_nothing_behind(mrctl, tmp_path):
 
     assert "a.gz is not a whole .gz file" in failed(mrctl("data", "chunk", "t", "a.gz"))
     assert list(mrctl.home.glob("data/*/*")) == []
+
+
+def test_a_file_and_a_folder_of_one_name_both_come_back(mrctl, tmp_path):
+    write(tmp_path, {"1/x": "file", "2/x/y": "inside"})
+    for folder in "121":
+        ok(mrctl("data", "push", "t", "x", cwd=tmp_path / folder))
+
+    ok(mrctl("data", "cat", "t", "--output", "back"))
+
+    assert files_in(tmp_path / "back") == {"x": b"file", "2-x/y": b"inside", "3-x": b"file"}

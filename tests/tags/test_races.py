@@ -223,7 +223,9 @@ def test_pushes_at_once_all_survive_beside_gc(user):
     while any(push.poll() is None for push in pushes):
         assert user.gc().removed == []
 
-    assert [(push.communicate()[1][:5], push.returncode) for push in pushes] == [(b"added", 0)] * 4
+    for push in pushes:
+        said = push.communicate()[1]
+        assert (push.returncode, b"added 1 file" in said) == (0, True), said
     assert sorted(user.read("t").split()) == [b"0", b"1", b"2", b"3"]
 
 
@@ -265,9 +267,13 @@ def test_gc_removes_nothing_while_a_tag_cannot_be_read(mrctl):
     ok(mrctl("data", "push", "t", "a"))
     record = mrctl.home / "data/tags/t/0.json"
     newer = json.dumps({**json.loads(record.read_text()), "format": 2})
+    mistyped = record.read_text().replace('"origin":0', '"origin":"0"')
+    ok(mrctl("data", "tag", "sound"))
 
-    for text, problem in ((newer, "newer mrctl"), ("{", "damaged")):
+    for text, problem in ((newer, "newer mrctl"), ("{", "damaged"), (mistyped, "damaged")):
         record.write_text(text)
+        listed = mrctl("data", "ls", "-l")
+        assert (ok(listed).split()[-1], problem in listed.stderr) == (b"sound", True)
         result = mrctl("data", "gc", "--grace", "0")
         assert (result.returncode, problem in result.stderr) == (1, True)
 

@@ -4,7 +4,7 @@ import gzip
 import re
 from itertools import pairwise
 
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from mrctl.job.pieces import cut
@@ -21,7 +21,7 @@ rules = st.sampled_from(
 )
 raw_text = made_of(b"\r", b"\n", b"\r\n", b"\n", b"a", b"\n%", b"%", b";", "1é".encode(), b" ", b"\0", BOM)
 steps = st.integers(1, 9)
-thorough = settings(seeded, max_examples=700)
+thorough = settings(seeded, max_examples=700, suppress_health_check=[HealthCheck.too_slow])
 
 
 def with_lf(data):

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from mrctl.cli.help import Commands
+from mrctl.cli.commands import Commands
 from mrctl.cli.job_options import JobCommand, SpecMaker, with_job_options
 from mrctl.cli.options import AcceptKeysFlag, ClusterOption, JsonFlag, LocalFlag
 from mrctl.cli.output import say, show_json, show_lines

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from mrctl.cli.help import Commands
+from mrctl.cli.commands import Commands
 from mrctl.cli.job_options import JobCommand, SpecMaker, job_option, with_job_options
 from mrctl.cli.options import AcceptKeysFlag, ClusterOption, JsonFlag, LocalFlag
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _PATIENCE_S = 3
 _TAG = "tag://"
+_UNSAFE = re.compile(r"[^\w.,/=+-]+")  # Typer reads a description as Rich's markup, and zsh as code
 _T = TypeVar("_T")
 
 
@@ -27,10 +28,8 @@ def clusters() -> list[str]:
 
 
 def jobs(ctx: typer.Context) -> list[tuple[str, str]]:
-    from mrctl.cli.output import printable
-
     found = _ask(ctx, lambda engine: engine.jobs(None, 50), with_local=True)
-    return [(job.record.id, printable(f"{job.state}: {job.record.name}")) for job in found]
+    return [(job.record.id, _UNSAFE.sub(" ", f"{job.state}, {job.record.name}"[:80])) for job in found]
 
 
 def tags(ctx: typer.Context, incomplete: str) -> list[str]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mrctl.cli.help import Commands
+from mrctl.cli.commands import Commands
 from mrctl.cli.options import AcceptKeysFlag, ClusterOption, JsonFlag, with_options_of
 from mrctl.cli.output import say, show_bytes, show_json, show_table
 from mrctl.units import MB, plural, show_size

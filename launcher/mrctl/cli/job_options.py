@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Protocol
 import typer
 
 from mrctl.cli import completion
-from mrctl.cli.help import WHERE, Command
+from mrctl.cli.commands import WHERE, Command
 from mrctl.cli.options import Handler, with_options_of
 from mrctl_cluster.errors import UsageError
 
@@ -217,9 +217,14 @@ def _spec(
 
 
 def _unescaped(separator: str) -> str:
-    r"""Few shells make it easy to type a TAB, or Hive's \001."""
-    escape = r"\\(t|[0-7]{1,3}|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4})"
-    return re.sub(escape, lambda found: found[0].encode().decode("unicode_escape"), separator)
+    r"""Few shells make it easy to type a TAB, or Hive's \001. As for printf, \376 and \xfe are one byte."""
+
+    def meant(found: re.Match[str]) -> str:
+        character = found[0].encode().decode("unicode_escape")
+        return character if found[1][0] == "u" else os.fsdecode(character.encode("latin-1"))
+
+    escape = r"\\(t|[0-3]?[0-7]{1,2}|x[0-9a-fA-F]{2}|u(?![dD][89a-fA-F])[0-9a-fA-F]{4})"
+    return re.sub(escape, meant, separator)
 
 
 def _with_value(pair: str) -> str:

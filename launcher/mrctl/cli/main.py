@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from mrctl.cli import completion
-from mrctl.cli.help import Commands
-from mrctl.cli.output import prepare_streams, say, show, show_error
+from mrctl.cli.commands import Commands
+from mrctl.cli.output import prepare_streams, say, show_error, show_version
 from mrctl_cluster.errors import MrctlError, UsageError, from_os_error
 
 # Each is a module beside this one, with an `app`.
@@ -27,9 +27,7 @@ def build_app(first_word: str = "") -> Commands:
 
 def _show_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
-
-        show(f"mrctl {version('mrctl')}")
+        show_version()
         raise typer.Exit
 
 

@@ -8,10 +8,11 @@ from typing import Annotated, Any
 import typer
 
 from mrctl.cli import completion
-from mrctl.cli.help import WHERE
+from mrctl.cli.commands import WHERE
 
 Handler = Callable[..., None]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Report as JSON.")]
+OverwriteFlag = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier job's output.")]
 YesFlag = Annotated[bool, typer.Option("--yes", help="Do not ask.")]
 ClusterOption = Annotated[
     str | None,

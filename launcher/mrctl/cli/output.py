@@ -62,6 +62,12 @@ def show_json(document: object) -> None:
     show(json.dumps(document, indent=2))
 
 
+def show_version() -> None:
+    from importlib.metadata import version
+
+    show(f"mrctl {version('mrctl')}")
+
+
 def show_table(rows: Sequence[Sequence[str]], *, right: Sequence[int] = ()) -> None:
     """Aligned columns that are never wrapped or cut. `right` lists the columns that align right."""
     cells = [[printable(cell).replace("\n", r"\n") for cell in row] for row in rows]

@@ -3,7 +3,7 @@
 import sys
 from typing import TYPE_CHECKING, Annotated
 
-from mrctl.cli.help import WHERE, Commands
+from mrctl.cli.commands import WHERE, Commands
 from mrctl.cli.job_options import JobCommand, SpecMaker, job_option, with_job_options
 from mrctl.cli.options import AcceptKeysFlag, ClusterOption, DetachFlag, JsonFlag, LocalFlag
 from mrctl_cluster.errors import UsageError

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from mrctl.cli.help import Command, Commands
+from mrctl.cli.commands import Command, Commands
 from mrctl.cli.output import say, show
 
 if TYPE_CHECKING:

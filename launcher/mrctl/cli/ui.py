@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from mrctl.cli.help import Commands
+from mrctl.cli.commands import Commands
 from mrctl.cli.options import AcceptKeysFlag, ClusterOption, LocalFlag
 from mrctl.cli.output import say, show
 from mrctl_cluster.errors import UnreachableError

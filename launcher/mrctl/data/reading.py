@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import posixpath
 from collections.abc import Callable, Iterator, Sequence
 
 from mrctl.data.choosing import inside_name
@@ -33,11 +32,7 @@ def download(store: Store, blobs: Sequence[Blob], folder: str, on_bytes: Callabl
     try:
         for blob, chunks in _stored(store, blobs):
             if not (blob.origin and blob.name in paths):
-                wanted = paths[blob.name] = f"{draft}/{inside_name(blob.name)}"
-                while os.path.lexists(paths[blob.name]):  # another file of that name, as in `2-access.log`
-                    copies[wanted] = copies.get(wanted, 1) + 1
-                    parent, name = posixpath.split(wanted)
-                    paths[blob.name] = f"{parent}/{copies[wanted]}-{name}"
+                paths[blob.name] = _free_path(draft, inside_name(blob.name), copies)
             came_packed = codec_of(blob.name) and blob.unpacked is None
             disk.write(paths[blob.name], chunks if came_packed else _unpacked(blob, chunks), append=True)
             on_bytes(blob.size)
@@ -47,12 +42,31 @@ def download(store: Store, blobs: Sequence[Blob], folder: str, on_bytes: Callabl
     return sum(not blob.origin for blob in blobs)
 
 
+def _free_path(folder: str, name: str, copies: dict[str, int]) -> str:
+    """A name that is taken gets a number, as in `2-access.log`. `copies` has the last one of each."""
+    *parents, own = name.split("/")
+    for parent in parents:
+        path, number = f"{folder}/{parent}", 1
+        while os.path.isfile(path):
+            number += 1
+            path = f"{folder}/{number}-{parent}"
+        folder = path
+    wanted = path = f"{folder}/{own}"
+    while os.path.lexists(path):
+        copies[wanted] = copies.get(wanted, 1) + 1
+        path = f"{folder}/{copies[wanted]}-{own}"
+    return path
+
+
 def _stored(store: Store, blobs: Sequence[Blob]) -> Iterator[tuple[Blob, Iterator[bytes]]]:
     def whole(blob: Blob, chunks: Iterator[bytes]) -> Iterator[bytes]:
         size = 0
-        for chunk in chunks:
-            size += len(chunk)
-            yield chunk
+        try:
+            for chunk in chunks:
+                size += len(chunk)
+                yield chunk
+        except FileNotFoundError:
+            raise _damaged(blob, "its blob is gone") from None
         if size < blob.size:
             raise _damaged(blob, "it has become shorter")
 

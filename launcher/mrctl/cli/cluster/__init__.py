@@ -1,7 +1,7 @@
 """`mrctl cluster`."""
 
 from mrctl.cli.cluster import changes, choosing, insight, up
-from mrctl.cli.help import Commands
+from mrctl.cli.commands import Commands
 
 app = Commands("cluster", "Build, inspect and remove Hadoop clusters.")
 for part in (up, choosing, insight, changes):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mrctl.cli.help import WHERE
+from mrctl.cli.commands import WHERE
 from mrctl.cli.options import AcceptKeysFlag, ClusterOption
 from mrctl.cli.output import say
 from mrctl_cluster.errors import UsageError

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from mrctl.cli.cluster.access import Access
-from mrctl.cli.help import Commands
+from mrctl.cli.commands import Commands
 from mrctl.cli.options import JsonFlag, YesFlag, with_options_of
 from mrctl.cli.output import ask, confirm, say, show, show_json
 from mrctl.units import plural, show_size

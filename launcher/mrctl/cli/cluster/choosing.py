@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from mrctl.cli import completion
-from mrctl.cli.help import Commands
+from mrctl.cli.commands import Commands
 from mrctl.cli.options import AcceptKeysFlag, JsonFlag
 from mrctl.cli.output import say, show_json, show_table
 from mrctl_cluster.errors import MrctlError, UsageError

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from mrctl.cli.cluster.access import AskSudoFlag, ask_sudo_password
-from mrctl.cli.help import Command, Commands
+from mrctl.cli.commands import Command, Commands
 from mrctl.cli.options import AcceptKeysFlag, ClusterOption, JsonFlag
 from mrctl.cli.output import say, show, show_json, show_lines, show_table
 from mrctl.units import plural, show_size

@@ -10,7 +10,7 @@ import typer
 
 from mrctl.cli import completion
 from mrctl.cli.cluster.access import Access, AskSudoFlag, VerboseFlag
-from mrctl.cli.help import Commands
+from mrctl.cli.commands import Commands
 from mrctl.cli.options import AcceptKeysFlag, JsonFlag
 from mrctl.cli.output import say, show_json
 from mrctl.units import plural, show_seconds, show_size

@@ -1,7 +1,7 @@
 """`mrctl data`: data sets by tag."""
 
+from mrctl.cli.commands import Commands
 from mrctl.cli.data import adding, keeping, reading
-from mrctl.cli.help import Commands
 
 app = Commands(
     "data",

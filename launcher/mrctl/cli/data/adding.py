@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from mrctl.cli import completion
+from mrctl.cli.commands import Commands
 from mrctl.cli.data.options import Opener, TagName, on_tags
-from mrctl.cli.help import Commands
 from mrctl.cli.options import JsonFlag, with_options_of
 from mrctl.cli.output import say, show_json, show_lines
 from mrctl.units import parse_size

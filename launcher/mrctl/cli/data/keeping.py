@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
+from mrctl.cli.commands import Commands
 from mrctl.cli.data.options import Opener, PrefixFlag, TagName, TagNames, on_tags
-from mrctl.cli.help import Commands
 from mrctl.cli.options import JsonFlag, YesFlag
 from mrctl.cli.output import confirm, say, show_json, show_table
 from mrctl.units import parse_seconds, plural

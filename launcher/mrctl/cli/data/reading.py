@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from mrctl.cli import completion
+from mrctl.cli.commands import Commands
 from mrctl.cli.data.options import Opener, PrefixFlag, TagNames, on_tags
-from mrctl.cli.help import Commands
 from mrctl.cli.options import JsonFlag
 from mrctl.cli.output import say, show_bytes, show_json, show_lines
 from mrctl.units import plural
@@ -34,7 +34,9 @@ def ls(
     from mrctl.cli.data.view import show_listing
 
     with open_engine() as engine:
-        names = sorted({name for prefix in prefixes or [""] for name in engine.tags.names(prefix)})
+        names = sorted(
+            {name for prefix in prefixes or [""] for name in engine.tags.names(prefix.removesuffix("*"))}
+        )
         if long or as_json:
             show_listing(engine.tags, names, as_json=as_json)
         else:

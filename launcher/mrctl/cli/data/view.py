@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +12,7 @@ from mrctl.storage.parallel import map_all
 from mrctl.storage.store import Entry, Store
 from mrctl.storage.tags.catalog import TagStore
 from mrctl.storage.tags.gc import Collected
-from mrctl.storage.tags.manifest import SCHEME, Blob, is_tag
+from mrctl.storage.tags.manifest import SCHEME, Blob, UnreadableTagError, is_tag
 from mrctl.units import MB, plural, show_size
 from mrctl_cluster.errors import UsageError
 
@@ -37,8 +36,12 @@ def show_pushed(engine: Engine, name: str, done: "Pushed", chunk_bytes: int | No
 
 def show_listing(tags: TagStore, names: Sequence[str], *, as_json: bool) -> None:
     def summary(name: str) -> dict[str, Any] | None:
-        with suppress(UsageError):  # removed since it was listed
+        try:
             return {key: value for key, value in tags.describe(name).items() if key != "entries"}
+        except UsageError:  # removed since it was listed
+            pass
+        except UnreadableTagError as error:
+            say(f"warning: leaving out tag {name}: {error.what} ({error.where})")
         return None
 
     found = [each for each in map_all(summary, names) if each]

@@ -9,7 +9,7 @@ from typing import NoReturn
 from dumbo.errors import Error
 from dumbo.process import PYTHON
 from dumbo.util import Options, parseargs
-from mrctl.cli.output import prepare_streams, say, show, show_error
+from mrctl.cli.output import prepare_streams, say, show, show_error, show_version
 from mrctl_cluster.errors import MrctlError, UsageError, from_os_error
 
 HELP = """\
@@ -73,6 +73,9 @@ def _dispatch(args: list[str], python: str | None) -> int:
         (show if args else say)(HELP)
         return 0 if args else 2
     verb, *rest = args
+    if verb in ("--version", "-version"):
+        show_version()
+        return 0
     if verb == "_submit":  # from a program's launcher
         from mrctl.cli.dumbo.start import submit
 

@@ -24,10 +24,9 @@ def cluster_for(opts: Options) -> str | None:
             next_step=f"name {f'one of {known}, or ' if known else ''}Hadoop's folder on this machine; "
             "without -hadoop, the job runs here",
         )
-    for name in registry.names():
-        record = registry.load(name)
+    for record in registry.readable():
         if record.gateway.local and os.path.realpath(record.hadoop_command) == command:
-            return name
+            return record.name
     return _attach(command, [*opts["hadooplib"], f"{folder}/share/hadoop/tools/lib"])
 
 

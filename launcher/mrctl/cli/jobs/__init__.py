@@ -1,6 +1,6 @@
 """`mrctl jobs`."""
 
-from mrctl.cli.help import Commands
+from mrctl.cli.commands import Commands
 from mrctl.cli.jobs import control, reports
 
 app = Commands("jobs", "See, follow and kill your jobs, here and on the current cluster.")

@@ -5,9 +5,17 @@ from typing import Annotated
 import typer
 
 from mrctl.cli import completion
-from mrctl.cli.help import Commands
+from mrctl.cli.commands import Commands
 from mrctl.cli.jobs.argument import JOB_HELP, Finder, on_a_job
-from mrctl.cli.options import AcceptKeysFlag, ClusterOption, DetachFlag, JsonFlag, LocalFlag, YesFlag
+from mrctl.cli.options import (
+    AcceptKeysFlag,
+    ClusterOption,
+    DetachFlag,
+    JsonFlag,
+    LocalFlag,
+    OverwriteFlag,
+    YesFlag,
+)
 from mrctl.cli.output import confirm, say, show_error, show_json, show_table
 from mrctl_cluster.errors import UsageError
 
@@ -114,7 +122,7 @@ def rerun(
     output: Annotated[
         str | None, typer.Option("--output", metavar="PLACE", help="Write here instead.")
     ] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier job's output.")] = False,
+    overwrite: OverwriteFlag = False,
     detach: DetachFlag = False,
     as_json: JsonFlag = False,
 ) -> None:

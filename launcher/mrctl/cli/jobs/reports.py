@@ -1,14 +1,15 @@
 """The `mrctl jobs` commands that show what one job has left."""
 
 import json
+import os
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from mrctl.cli.help import Commands
+from mrctl.cli.commands import Commands
 from mrctl.cli.jobs.argument import Finder, on_a_job
-from mrctl.cli.options import JsonFlag
+from mrctl.cli.options import JsonFlag, OverwriteFlag
 from mrctl.cli.output import say, show, show_bytes, show_json, show_lines, show_table
 from mrctl_cluster.errors import MrctlError, UsageError
 
@@ -95,14 +96,13 @@ def results(
             "--output", metavar="FOLDER", help="Copy the parts to this new folder, in place of printing."
         ),
     ] = None,
+    overwrite: OverwriteFlag = False,
     places: Annotated[
         bool, typer.Option("--places", help="List where the parts are, in place of printing.")
     ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="The places, with their sizes, as JSON.")] = False,
 ) -> None:
     """Print a job's result, copy it, or list where it is."""
-    import os
-
     from mrctl.cli.watching import print_result, screen
     from mrctl.job.places import parse_place
     from mrctl.job.prepare import claim_place
@@ -132,7 +132,7 @@ def results(
         elif output is None:
             print_result(store, found.record, result, shown)
         else:
-            target = claim_place(parse_place(output, os.getcwd(), None), store, overwrite=False)
+            target = claim_place(parse_place(output, os.getcwd(), None), store, overwrite=overwrite)
             deliver(store, found.record, result, target, shown)
 
 
@@ -156,11 +156,14 @@ def pstats(
     output: Annotated[
         str | None, typer.Option("--output", metavar="FILE", help="Save it for Python's pstats or a viewer.")
     ] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace that file if it exists.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Show the profile of a Python program that ran with --profile, summed over its tasks."""
     from mrctl.job.profiles import profile_of
 
+    if output is not None and os.path.isfile(output) and not overwrite:
+        raise UsageError(f"{output} already exists", next_step="pass --overwrite to replace it")
     with find() as (engine, found):
         found.ended()
         profile = profile_of(engine, found.record.id)

@@ -15,6 +15,14 @@ SCHEME = "tag://"
 BATCH = re.compile(r"[0-9a-f]{32}")
 LOGIN = re.compile(r"\w[\w.@-]*", re.ASCII)
 _NAME = re.compile(r"[\w@:-]{1,511}", re.ASCII)
+_TYPES: dict[str, type | tuple[type, ...]] = {  # of the stored fields that are no text
+    "entries": list, "changes": list, "attrs": dict, "modified": (int, float), "version": int,
+    "successor": int, "size": int, "origin": int, "unpacked": (int, type(None)),
+}  # fmt: skip
+
+
+class UnreadableTagError(MrctlError):
+    """Its record is damaged, or of a later format."""
 
 
 class Blob(NamedTuple):
@@ -64,15 +72,24 @@ class Tag(NamedTuple):
         try:
             fields = json.loads(data)
             if fields.pop("format") > FORMAT:
-                raise MrctlError("a newer mrctl wrote this tag", where=where, next_step="upgrade mrctl")
-            entries = tuple(_entry(entry, blobs_dir) for entry in fields["entries"])
+                raise UnreadableTagError(
+                    "a newer mrctl wrote this tag", where=where, next_step="upgrade mrctl"
+                )
+            entries = tuple(_entry(_checked(entry), blobs_dir) for entry in _checked(fields)["entries"])
             return cls(**{**fields, "entries": entries, "changes": tuple(fields["changes"])})
         except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise MrctlError(
+            raise UnreadableTagError(
                 "a tag's record is damaged",
                 where=where,
                 next_step="restore that file, or remove the tag with `mrctl data rm`",
             ) from error
+
+
+def _checked(fields: dict[str, Any]) -> dict[str, Any]:
+    for name, value in fields.items():
+        if not isinstance(value, _TYPES.get(name, str)):
+            raise TypeError(name)
+    return fields
 
 
 def _entry(fields: dict[str, Any], blobs_dir: str) -> Blob | Link:

@@ -1,11 +1,14 @@
-"""Commands and groups whose `--help` is plain text, with an example that is never wrapped."""
+"""What all commands share: plain help with an example that is never wrapped, and no empty arguments."""
 
 from collections.abc import Callable, Iterator
+from itertools import pairwise, takewhile
 from typing import Any, NamedTuple
 
 import typer
 from typer.core import TyperCommand, TyperGroup
 from typer.models import CommandFunctionType
+
+from mrctl_cluster.errors import UsageError
 
 WHERE = "Where and how"
 _RANKS = {"Arguments": -2, "Options": -1, WHERE: 1}  # other sections stand between
@@ -27,12 +30,16 @@ def rows(command: Any) -> Iterator[Row]:
             names = ", ".join(
                 name for name in sorted(param.opts, key=len) if len(name) == 2 or name[1] == "-"
             )
-            term = names if param.is_flag else f"{names} {param.metavar}"
+            term = f"{names} {param.metavar}" if _takes_value(param) else names
             yield Row(param.rich_help_panel or "Options", term, param.help)
 
 
 def arguments(command: Any) -> list[str]:
     return [row.term for row in rows(command) if row.section == "Arguments"]
+
+
+def _takes_value(param: Any) -> bool:
+    return param.param_type_name == "option" and not param.is_flag
 
 
 def _write_sections(formatter: Any, found: list[Row]) -> None:
@@ -42,6 +49,16 @@ def _write_sections(formatter: Any, found: list[Row]) -> None:
 
 
 class Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """An empty word is mostly a variable that was not set, and must not pass for `.` or for all tags."""
+        valued = {name for param in self.params if _takes_value(param) for name in param.opts}
+        for before, word in pairwise(["", *takewhile("--".__ne__, args)]):
+            name = word[:-1] if word.endswith("=") and word[:-1] in valued else None
+            if (name or not word) and not ctx.resilient_parsing:
+                what = name or (before if before in valued else "a name or a path")
+                raise UsageError(f"{what} is empty", next_step="check your shell's variables")
+        return super().parse_args(ctx, args)
+
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         return ["[OPTIONS]", *arguments(self)]
 
