@@ -218,4 +218,5 @@ def test_a_full_disk_is_named_and_left_empty(mrctl, small_disk, full):
         result = mrctl(*job, "--output", small_disk / "out", input=b"x\n")
 
     assert f"the disk is full: {small_disk}" in failed(result)
+    assert ("set TMPDIR" if full == "spills" else "choose an --output") in result.stderr
     assert list(small_disk.iterdir()) == []

@@ -226,3 +226,16 @@ def test_a_rerun_takes_an_output_as_run_does(mrctl, tmp_path):
     assert ok(mrctl("jobs", "rerun", "--output", "-")) == b"x\n"
     ok(mrctl("jobs", "rerun", "--output", f"file://{tmp_path}/again"))
     assert sorted(os.listdir(tmp_path)) == ["again", "in", "out"]
+
+
+def test_a_rerun_fetches_a_programs_cache_file_as_it_is_now(on_cluster, tmp_path):
+    name = fresh_name()
+    program = f"""import dumbo
+dumbo.run(lambda key, line: [(line, open("word").read())], opts=[("cachefile", "hdfs:{name}#word")])"""
+    write(tmp_path, {"p.py": program, "in": "a\n", "old": "old", "new": "new"})
+    ok(on_cluster("fs", "put", "old", name))
+    assert ok(on_cluster("run", "p.py", "--input", "in", "--name", name)) == b"a\told\n"
+
+    ok(on_cluster("fs", "put", "--overwrite", "new", name))
+
+    assert ok(on_cluster("jobs", "rerun", name)) == b"a\tnew\n"

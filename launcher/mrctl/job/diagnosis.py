@@ -113,7 +113,10 @@ def _known_cause(failure: Failure, who: str, node: str) -> tuple[str, str] | Non
         elsewhere = (
             "use --reducers N to spread the load" if node else "set TMPDIR to a folder on a larger disk"
         )
-        return f"the disk is full: {failure.text}", f"free some space there, or {elsewhere}"
+        return (
+            f"the disk is full: {failure.text}",
+            failure.next_step or f"free some space there, or {elsewhere}",
+        )
     check = "check the cluster with `mrctl cluster status`, then run again" if node else "run the job again"
     return failure.text, failure.next_step or check
 

@@ -33,6 +33,14 @@ def _gone(record: Record, why: str) -> MrctlError:
     return MrctlError(f"the result of job {record.id} is gone: {why}", next_step=next_step)
 
 
+def place_now(store: Store, record: Record, result: str) -> tuple[Store, str]:
+    """Where the result lies: in the folder on this machine that it was delivered to, or else in the store."""
+    fetched = record.deliver_to if record.client == os.uname().nodename else None
+    if fetched and os.path.isdir(fetched.path) and not store.stat(result):
+        return LocalStore(), fetched.path
+    return store, result
+
+
 def result_files(store: Store, record: Record, result: str) -> list[Entry]:
     try:
         return list(store.list(result))

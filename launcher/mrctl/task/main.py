@@ -68,6 +68,10 @@ def run(half: str, number: int, plan: Plan, site: Site, bundle_dir: str, work_di
                 task.reduce(number, runs)
     except Exception as error:
         failure = as_failure(error, scratch_dir)
+        if failure.kind == "disk" and site.parts_dir in failure.text:
+            failure = failure._replace(
+                next_step="free some space there, or choose an --output with more room"
+            )
     monitor.stop_all()
     monitor.beat()
     if failure:
