@@ -222,7 +222,7 @@ def test_a_restore_names_the_files_that_were_deleted_since(lab, cluster, operato
     assert "the backup is of another cluster" in operator.refused("restore", "backup")
     registry.save(cluster)
 
-    listing = lab.master.ssh(f"hdfs fsck /user/ops/{files.folder}/deleted -files -blocks").stdout
+    listing = lab.master.ssh(f"hdfs fsck /user/{lab.user}/{files.folder}/deleted -files -blocks").stdout
     names = " -o ".join(f"-name {name}" for name in re.findall(r"blk_\d+", listing))
     lab.master.ssh("hdfs dfs -rm -skipTrash /tmp/logs/expired")
     files.delete("deleted")

@@ -60,7 +60,7 @@ def test_a_user_who_fills_the_cluster_has_to_share_it(lab, cluster):
         finally:
             lab.master.ssh(f"yarn application -kill {first}")
             lab.master.ssh(
-                "HADOOP_USER_NAME=hdfs hdfs dfs -rm -r -f -skipTrash '/tmp/share-*' /user/ops/share-out"
+                "HADOOP_USER_NAME=hdfs hdfs dfs -rm -r -f -skipTrash '/tmp/share-*' /user/$USER/share-out"
             )
 
 

@@ -53,7 +53,7 @@ def test_a_tree_goes_there_and_back(on_cluster: Mrctl, hdfs: WebHdfs, remote: st
         f"{remote}/tree/{name}": len(data) for name, data in TREE.items()
     }
     assert {item["mode"] for item in listed} == {"600", "700"}
-    assert ok(on_cluster("fs", "ls", f"{relative}/z")).stdout.startswith(b"-rw-------  ops")
+    assert ok(on_cluster("fs", "ls", f"{relative}/z")).stdout.decode().startswith(f"-rw-------  {hdfs.user}")
     assert ok(on_cluster("fs", "cat", relative)).stdout == b"\0\xff\r\nodd\nlast\n"
     assert json.loads(ok(on_cluster("fs", "du", "-s", "--json", relative)).stdout) == [
         {"path": f"{remote}/tree", "size": 17, "disk_size": 34, "files": 5}
@@ -117,7 +117,7 @@ def test_mkdir_mv_and_the_trash(on_cluster: Mrctl, hdfs: WebHdfs, remote: str) -
         (["rm", "-r", "/"], 2, "holds your home folder"),
         (["rm", "-r", "x/.."], 2, "holds your home folder"),
         (["rm", "-r", ""], 2, "a path is empty"),
-        (["ls", "missing"], 2, "hdfs:/user/ops/missing does not exist"),
+        (["ls", "missing"], 2, "hdfs:/user/LOGIN/missing does not exist"),
         (["ls", "hdfs://other:8020/data"], 2, "write hdfs:/data"),
         (["put", "missing"], 2, "missing does not exist"),
         (["put", "logs"], 2, "cannot hold a colon"),
@@ -125,11 +125,11 @@ def test_mkdir_mv_and_the_trash(on_cluster: Mrctl, hdfs: WebHdfs, remote: str) -
         (["get", "a", "hdfs:b"], 2, "a path on this machine"),
     ],
 )
-def test_bad_calls(on_cluster: Mrctl, tmp_path: Path, args: list[str], status: int, message: str) -> None:
+def test_bad_calls(on_cluster, cluster, tmp_path, args, status, message):
     make(tmp_path, {"logs/fine": b"", "logs/12:00": b""})
     result = on_cluster("fs", *args)
     assert (result.returncode, result.stdout) == (status, b"")
-    assert message in result.stderr
+    assert message.replace("LOGIN", cluster.user) in result.stderr
     assert "next:" in result.stderr
 
 
