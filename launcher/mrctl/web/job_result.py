@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from typing import NamedTuple
 
 from mrctl.job.engine import Engine, Job
-from mrctl.job.results import check_still_there, result_files
-from mrctl.storage.local import LocalStore
+from mrctl.job.results import check_still_there, place_now, result_files
 from mrctl.storage.store import Store
 from mrctl.storage.walk import is_hidden
 from mrctl.web.preview import Preview, preview_files
@@ -24,11 +22,8 @@ class Result(NamedTuple):
 def find_result(engine: Engine, job: Job) -> Result:
     """Raises if it is gone, or another output has taken its place."""
     record, finished = job.record, job.ended()
-    store, path = engine.store, finished.result or ""
-    check_still_there(store, record, finished)
-    fetched = record.deliver_to and record.client == os.uname().nodename and not store.stat(path)
-    if fetched and record.deliver_to and os.path.isdir(record.deliver_to.path):
-        store, path = LocalStore(), record.deliver_to.path
+    check_still_there(engine.store, record, finished)
+    store, path = place_now(engine.store, record, finished.result or "")
     # A jar or an output format may name its files as it likes.
     parts = [e for e in result_files(store, record, path) if not (e.is_dir or is_hidden(e))]
     return Result(store, path, len(parts), sum(part.size for part in parts), preview_files(store, parts))

@@ -194,10 +194,14 @@ def destroy(options: Callable[[], Access], yes: YesFlag = False, as_json: JsonFl
             removed = lifecycle.destroy(ansible, record)
         remark = "Java and the languages stay on its hosts."
     else:
+        outside = vagrant.outside_hosts(name) if record else []
         if not yes:
-            _confirm_destruction(name, f"machines: {', '.join(vagrant.machines(name))}")
+            _confirm_destruction(name, f"machines: {', '.join([*vagrant.machines(name), *outside])}")
         with lock.on_this_machine(name):
-            removed = vagrant.destroy(name, verbose=access.verbose)
+            removed = []
+            if record and outside:  # first, since Vagrant takes the inventory with it
+                removed = lifecycle.destroy(access.ansible(sources.recorded(record)), record, only=outside)
+            removed += vagrant.destroy(name, verbose=access.verbose)
         remark = "So are its machines."
     if record:
         lifecycle.forget(record)

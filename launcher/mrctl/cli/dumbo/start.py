@@ -1,7 +1,6 @@
 """From the outline that a program's launcher hands over to a job like any other."""
 
 import os
-import tempfile
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -52,11 +51,10 @@ def submit(descriptor: int) -> int:
             )
         os.environ["TMPDIR"] = os.path.abspath(whole.first("sorttmpdir"))
     cluster = cluster_for(whole)
-    with open_engine(cluster, not cluster, False) as engine, tempfile.TemporaryDirectory() as fetched:
+    with open_engine(cluster, not cluster, False) as engine:
         for opts in steps:
-            opts.update("input", [place_of(path, cluster) for path in opts.pop("input")])
-            for name in ("cachefile", "cachearchive"):
-                opts.update(name, [_fetched(uri, engine, fetched) for uri in opts.pop(name)])
+            for name in ("input", "cachefile", "cachearchive"):
+                opts.update(name, [place_of(path, cluster) for path in opts.pop(name)])
         spec = _spec(outline, steps, whole, cluster)
         spent = _deletable(spec, engine) if "delinputs" in flags else []
         try:
@@ -140,14 +138,3 @@ def _delete(spent: list[_Spent], cluster: str | None) -> None:
         if now and all(file in read or (file.name == SUCCESS and not file.size) for file in there):
             doomed = [now]
         remove([prefix + entry.path for entry in doomed], cluster)
-
-
-def _fetched(uri: str, engine: Engine, folder: str) -> str:
-    """A file of Hadoop's cache, as `PATH#NAME` on this machine."""
-    text, mark, name = uri.partition("#")
-    place = parse_place(place_of(text, engine.cluster), os.getcwd(), engine.hdfs_home)
-    if not place.in_hdfs:
-        return place.path + mark + name
-    path = f"{tempfile.mkdtemp(dir=folder)}/{os.path.basename(place.path)}"
-    LocalStore().write(path, engine.store.read(place.path))
-    return path + mark + name

@@ -106,8 +106,7 @@ def results(
     from mrctl.cli.watching import print_result, screen
     from mrctl.job.places import parse_place
     from mrctl.job.prepare import claim_place
-    from mrctl.job.results import check_still_there, deliver, result_files
-    from mrctl.storage.local import LocalStore
+    from mrctl.job.results import check_still_there, deliver, place_now, result_files
     from mrctl.storage.walk import is_hidden
 
     if output is not None and (places or as_json):
@@ -120,9 +119,7 @@ def results(
         store = engine.store
         check_still_there(store, found.record, found.ended())
         if places or as_json:
-            fetched = found.record.deliver_to
-            if fetched and os.path.isdir(fetched.path) and not store.stat(result):
-                store, result = LocalStore(), fetched.path
+            store, result = place_now(store, found.record, result)
             parts = (part for part in result_files(store, found.record, result) if not is_hidden(part))
             sizes = {store.show(part.path): part.size for part in parts}
             if as_json:
