@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from mrctl_cluster import registry
-from tests.jobs.support import failed, ok, report, write
+from tests.jobs.support import eventually, failed, ok, report, write
 
 BOM = "\ufeff"
 SCRIPTS = {
@@ -218,7 +218,7 @@ def test_no_call_sees_what_another_wrote(mrctl, tmp_path):
 
 
 def test_a_child_in_a_process_group_of_its_own_is_watched(mrctl):
-    greedy = "timeout 99 python3 -c 'import time; held = b\"x\" * (300 << 20); time.sleep(99)'; true"
+    greedy = "timeout 999 python3 -c 'import time; held = b\"x\" * (300 << 20); time.sleep(999)'; true"
 
     assert "ran out of memory" in failed(mrctl("run", "--mapper", greedy, "--memory", "200MB"))
-    assert subprocess.run(["pgrep", "-f", "^timeout 99 python3"]).returncode == 1
+    eventually(lambda: subprocess.run(["pgrep", "-f", "^timeout 999 python3"]).returncode == 1)

@@ -72,6 +72,7 @@ class Cleanup:
         self._tidy(folder, succeeded=False)
         if not record.output:
             self._janitor.store(record).delete(record.parts_dir)
+        LocalStore().delete(f"{folder.path}/job.json")  # first, so that nobody takes the rest for a job
         LocalStore().delete(folder.path)
 
     def sweep(self, folders: Iterable[JobFolder], everything: bool) -> None:

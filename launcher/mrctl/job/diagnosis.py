@@ -9,31 +9,29 @@ from mrctl.task.faults import Failure
 from mrctl_cluster.errors import MrctlError
 
 _SHOWN_LINES = 15
-_MISSING_LIBRARY = re.compile(
+# Every job imports this module and few need these patterns, so none is compiled here.
+_MISSING_LIBRARY = (
     r"No module named '?([\w.]+)|Can't locate (\S+) in @INC|cannot load such file -- (\S+)"
     r"|Failed opening required '([^']+)|there is no package called .([\w.]+)|Cannot find module '([^']+)"
     r"|error while loading shared libraries: ([^:]+)|version .(GLIBC\S+). not found"
     r"|Call to undefined function ((?:mb|curl|gmp|simplexml)_\w+)"
 )
-_OUT_OF_MEMORY = re.compile(
+_OUT_OF_MEMORY = (
     r"MemoryError|[Oo]ut of memory|Allowed memory size|bad_alloc"
     r"|(failed to|[Cc]annot) allocate (memory|vector)"
 )
-_INVALID_BYTES = re.compile(
+_INVALID_BYTES = (
     r"Unicode(De|En)codeError|invalid byte sequence|Malformed UTF-8|does not map to Unicode"
     r"|input string \d+ is invalid|invalid multibyte string|Encoding::\w+Error"
 )
-_SYNTAX = re.compile(
-    r"SyntaxError|IndentationError|TabError|[Ss]yntax error|Parse error|^Error: unexpected", re.M
-)
+_SYNTAX = r"(?m)SyntaxError|IndentationError|TabError|[Ss]yntax error|Parse error|^Error: unexpected"
 # The Python API shows the record at fault. Its words are data, and may spell any of these errors.
-_RECORD = re.compile(r"^The (mapper|combiner|reducer) was at key .*", re.M)
-_NO_COMMAND = re.compile(r"([^\s:]+): (?:command )?not found")
-_NO_FILE = re.compile(r"No such file or directory")
-_LINE = re.compile(
-    r'File "(?P<a>[^"/][^"]*)", line (?P<an>\d+)|(?:at|in) (?P<b>[^\s/]\S*) (?:on )?line (?P<bn>\d+)'
-    r"|^(?:\w*awk: )?(?P<c>[^\s:/][^:\n]*\.\w+):(?: line )?(?P<cn>\d+):",
-    re.M,
+_RECORD = r"(?m)^The (mapper|combiner|reducer) was at key .*"
+_NO_COMMAND = r"([^\s:]+): (?:command )?not found"
+_NO_FILE = r"No such file or directory"
+_LINE = (
+    r'(?m)File "(?P<a>[^"/][^"]*)", line (?P<an>\d+)|(?:at|in) (?P<b>[^\s/]\S*) (?:on )?line (?P<bn>\d+)'
+    r"|^(?:\w*awk: )?(?P<c>[^\s:/][^:\n]*\.\w+):(?: line )?(?P<cn>\d+):"
 )
 _PYTHON_2 = (
     (r"Missing parentheses in call to '(print|exec)'", r"write \1(...), with parentheses"),
@@ -71,7 +69,7 @@ def explain(failure: Failure, node: str = "", *, in_job: bool = True) -> MrctlEr
     """`node` is empty on the user's own machine."""
     who = f"{failure.role} {failure.label}"
     tail = failure.stderr.rstrip().splitlines()[-_SHOWN_LINES:]
-    failure = failure._replace(stderr=_RECORD.sub("", failure.stderr))
+    failure = failure._replace(stderr=re.sub(_RECORD, "", failure.stderr))
     known = _known_cause(failure, who, node)
     what, next_step = known or (
         f"{who} {ending(failure.status)}",
@@ -130,29 +128,29 @@ def _cause_in_stderr(failure: Failure, who: str, node: str) -> tuple[str, str] |
                 f"{ended}: it is Python 2 code, and ran on Python 3",
                 f"{_fix(failure)}: {found.expand(fix)}",
             )
-    if found := _MISSING_LIBRARY.search(stderr):
+    if found := re.search(_MISSING_LIBRARY, stderr):
         place = "on every worker" if node else "here"
         return (
             f"{ended}: the library {found[found.lastindex or 0]} is missing",
             f"if it is a file of yours, ship it with --file; if not, install it {place}",
         )
-    if _OUT_OF_MEMORY.search(stderr):
+    if re.search(_OUT_OF_MEMORY, stderr):
         return f"{ended}: it ran out of memory", MORE_MEMORY
     if failure.status in (-signal.SIGKILL, 128 + signal.SIGKILL):
         return f"{ended}, as happens when memory runs out", MORE_MEMORY
-    if _INVALID_BYTES.search(stderr):
+    if re.search(_INVALID_BYTES, stderr):
         return (
             f"{ended}: it met bytes that are not valid UTF-8",
             "have it read bytes or replace bad ones (Ruby: line.scrub; Python: errors='replace'), "
             "or run it with --env LC_ALL=C",
         )
-    if _SYNTAX.search(stderr):
+    if re.search(_SYNTAX, stderr):
         return f"{ended}: it has a syntax error", _fix(failure)
-    if failure.status == 127 and (found := _NO_COMMAND.search(stderr)):
+    if failure.status == 127 and (found := re.search(_NO_COMMAND, stderr)):
         return _not_installed(found[1], who, node)
     if "No space left on device" in stderr:
         return f"{ended}: the disk is full", "free some space there, then run again"
-    if _NO_FILE.search(stderr):
+    if re.search(_NO_FILE, stderr):
         return (
             f"{ended}: it did not find a file",
             "a task sees only what was shipped: add the file with --file",
@@ -185,7 +183,7 @@ def ending(status: int) -> str:
 
 
 def _fix(failure: Failure) -> str:
-    places = [[group for group in found.groups() if group] for found in _LINE.finditer(failure.stderr)]
+    places = [[group for group in found.groups() if group] for found in re.finditer(_LINE, failure.stderr)]
     if not places:
         return f"fix the {failure.role}"
     name, line = places[-1 if 'File "' in failure.stderr else 0]  # only Python names the innermost call last

@@ -104,6 +104,10 @@ class Monitor:
         with self._lock:
             if b"reporter:" in lines:
                 lines = b"".join(line for line in lines.splitlines(True) if not self._obey(line))
+                if len(self.counters) > MAX_COUNTERS:
+                    text = f"the scripts made more than {MAX_COUNTERS:,} different counters"
+                    next_step = "count such things in the job's output"
+                    self.stop_scripts(Failure("limit", text, next_step=next_step))
             self.log += lines
             del self.log[:-LOG_BYTES]
             self.log_lines += lines.count(b"\n")
@@ -117,9 +121,6 @@ class Monitor:
         if counter:
             group, name, amount = counter.groups()
             self.counters[group.decode(errors="replace"), name.decode(errors="replace")] += int(amount)
-            if len(self.counters) > MAX_COUNTERS:
-                text = f"the scripts made more than {MAX_COUNTERS:,} different counters"
-                self.stop_scripts(Failure("limit", text, next_step="count such things in the job's output"))
         elif line.startswith(_STATUS):
             self.status = line[len(_STATUS) :].decode(errors="replace").strip()[:500]
             self._unsent[STATUS_COUNT] += 1
