@@ -61,8 +61,8 @@ def test_awkward_hosts(own_cluster, lab, mrctl, tmp_path):
     """Known by their addresses alone, with a second interface, and behind firewalld and ufw."""
     with ExitStack() as stack:
         head, walled, late = (stack.enter_context(lab.extra_host(f"odd-{name}")) for name in "abc")
-        apt_install(head, "firewalld")
-        head.ssh("sudo systemctl enable --now firewalld")
+        apt_install(head, "firewalld netbase")
+        head.ssh("sudo systemctl enable --now firewalld && sudo firewall-cmd --state")
         apt_install(walled, "ufw")
         walled.ssh("sudo ufw allow 22/tcp && sudo ufw --force enable && sudo systemctl enable ufw")
         for host in (head, walled):
