@@ -4,7 +4,7 @@
 - name: Check before anything changes
   ansible.builtin.import_playbook: preflight.yml
   vars:
-    hadoop_joining: "{{ operations_nodes.split(',') | map('trim') if operations_nodes is string else operations_nodes }}"
+    hadoop_joining: "{{ operations_nodes | hadoop_as_list }}"
 
 - name: Admit the workers
   hosts: master

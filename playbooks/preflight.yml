@@ -4,34 +4,12 @@
   hosts: localhost
   gather_facts: false
   tasks:
-    - name: Check the groups
-      ansible.builtin.assert:
-        that:
-          - groups['master'] | default([]) | length == 1
-          - groups['workers'] | default([]) | length >= 1
-          - groups['gateway'] | default([]) | length <= 1
-        quiet: true
-        fail_msg: |-
-          the inventory has {{ groups['master'] | default([]) | length }} host(s) in the group `master`, {{
-          groups['workers'] | default([]) | length }} in `workers` and {{
-          groups['gateway'] | default([]) | length }} in `gateway`
-          list one host under `master`, one or more under `workers`, and at most one under `gateway`
-
-    # Ansible would take such a host for the group.
-    - name: Check that no host hides a group
-      ansible.builtin.assert:
-        that: _hiding | length == 0
-        quiet: true
-        fail_msg: |-
-          the host `{{ _hiding | join('`, `') }}` has the name of a group, and is not its only member
-          give it another name in the inventory, and its address as ansible_host
+    - name: Check the groups, the hosts and the variables' names
+      ansible.builtin.fail:
+        msg: "{{ _problems }}"
+      when: _problems | length > 0
       vars:
-        _hiding: >-
-          {%- set found = [] -%}
-          {%- for name in ['master', 'workers', 'gateway'] if name in groups['all'] and groups.get(name) != [name] -%}
-          {%- set _ = found.append(name) -%}
-          {%- endfor -%}
-          {{ found }}
+        _problems: "{{ groups | hadoop_inventory_problems(hostvars, ansible_inventory_sources) }}"
 
 - name: Check the hosts
   hosts: master:workers:gateway

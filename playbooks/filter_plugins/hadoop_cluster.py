@@ -41,7 +41,7 @@ def first_failure(as_login, as_root):
         if result.get("unreachable") or result.get("failed"):
             words = f"{result.get('module_stderr') or ''} {result.get('msg', '')}".rpartition("via ssh: ")[2]
             words = " ".join(words.replace("@", " ").split() if "@@@" in words else words.split())
-            return f"{'ssh' if result.get('unreachable') else cause} failed: {words[:400]}"
+            return f"{'ssh' if result.get('unreachable') else cause} failed: {words[:800]}"
     return ""
 
 
@@ -87,7 +87,7 @@ class Plan:
         is_off = cause not in REMEDIES or SILENCE.match(failure)
         if failure and is_off and earlier and host not in {self.master, self.gateway, *self.joining}:
             self.absent[host] = failure
-            self.members[host] = {**earlier, "host": host}
+            self.members[host] = {**earlier, "host": host, "master": False}  # a lost master may stay a worker
         elif failure and cause not in REMEDIES:
             self.refuse(
                 self.master, f"--limit leaves out {host}", "add it: only known workers can be left out"

@@ -33,7 +33,7 @@ def problems(users, system_accounts):
             found += [f"the user name {name!r} belongs to the system", "choose another in hadoop_users"]
         if not all(map(KEY.fullmatch, keys_of(user))):
             found += [f"a key of the user {name!r} is not a public SSH key"]
-            found += ["give the line from their .pub file, which starts like `ssh-ed25519 AAAA`"]
+            found += ["give the line from their .pub file, in UTF-8; it starts like `ssh-ed25519 AAAA`"]
         if user.get("quota") and not QUOTA.fullmatch(str(user["quota"])):
             found += [
                 f"the quota of the user {name!r} is {user['quota']!r}",

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible.module_utils.hadoop_http import call, namenode_info
+from ansible.module_utils.hadoop_http import namenode_info, nodemanagers
 from ansible.module_utils.hadoop_site import admin, settings, web_address
 from ansible.module_utils.hdfs_blocks import Files, answering, blocks, working_datanodes
 
@@ -84,8 +84,7 @@ def wait_for_blocks(params, namenode, going):
 
 
 def working_nodemanagers(names):
-    path = "/ws/v1/cluster/nodes?states=RUNNING,DECOMMISSIONING"
-    nodes = (call(web_address("resourcemanager"), path)["nodes"] or {}).get("node", [])
+    nodes = nodemanagers(web_address("resourcemanager"), "RUNNING,DECOMMISSIONING")
     return answering(node["nodeHTTPAddress"] for node in nodes if node["nodeHostName"] in names)
 
 

@@ -1,9 +1,7 @@
 """A service that systemd has started is not yet one that works."""
 
-import json
-
 from ansible.module_utils.basic import AnsibleModule
-from ansible.module_utils.hadoop_http import call, namenode_info, wait_for
+from ansible.module_utils.hadoop_http import call, live_datanodes, namenode_info, nodemanagers, wait_for
 
 DOCUMENTATION = """
 module: hadoop_ready
@@ -19,18 +17,8 @@ options:
 """
 
 
-def datanodes(address):
-    nodes = json.loads(namenode_info(address)["LiveNodes"])
-    return {name.rpartition(":")[0] for name in nodes}
-
-
-def nodemanagers(address):
-    nodes = call(address, "/ws/v1/cluster/nodes?states=RUNNING")["nodes"] or {}
-    return {node["nodeHostName"] for node in nodes.get("node", [])}
-
-
 def absence(unit, workers, joined):
-    missing = ", ".join(sorted(set(workers) - joined))
+    missing = ", ".join(sorted(set(workers) - set(joined)))
     return missing and (
         f"{unit} on {missing} has not joined the cluster, or is unhealthy\n"
         f"see `journalctl -u {unit}` there, and check its disk space and that it can reach the master"
@@ -52,15 +40,18 @@ def main():
         },
         supports_check_mode=True,
     )
-    params, workers = module.params, module.params["workers"]
-    wait_for(
-        module, "hadoop-namenode", lambda: absence("hadoop-datanode", workers, datanodes(params["namenode"]))
-    )
-    wait_for(
-        module,
-        "hadoop-resourcemanager",
-        lambda: absence("hadoop-nodemanager", workers, nodemanagers(params["resourcemanager"])),
-    )
+    params = module.params
+
+    def hdfs_problem():
+        joined = live_datanodes(namenode_info(params["namenode"])).values()
+        return absence("hadoop-datanode", params["workers"], joined)
+
+    def yarn_problem():
+        joined = (node["nodeHostName"] for node in nodemanagers(params["resourcemanager"], "RUNNING"))
+        return absence("hadoop-nodemanager", params["workers"], joined)
+
+    wait_for(module, "hadoop-namenode", hdfs_problem)
+    wait_for(module, "hadoop-resourcemanager", yarn_problem)
     wait_for(module, "hadoop-historyserver", lambda: history_problem(params["history"]))
     module.exit_json(changed=False)
 

@@ -4,8 +4,8 @@ import json
 from urllib.error import HTTPError
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible.module_utils.hadoop_http import call, namenode_info, wait_for
-from ansible.module_utils.hadoop_site import HOME, has_service, node_name, settings, web_address
+from ansible.module_utils.hadoop_http import call, namenode_info, nodemanagers, wait_for
+from ansible.module_utils.hadoop_site import has_service, marker, node_name, settings, web_address
 
 DOCUMENTATION = """
 module: hadoop_units
@@ -30,7 +30,7 @@ def datanode_problem():
 def nodemanager_problem():
     """All workers ask at once, so none asks for the list of all."""
     manager = web_address("resourcemanager")
-    leaving = (call(manager, "/ws/v1/cluster/nodes?states=DECOMMISSIONED")["nodes"] or {}).get("node", [])
+    leaving = nodemanagers(manager, "DECOMMISSIONED")
     if any(node["nodeHostName"] == node_name() for node in leaving):  # its removal is under way
         return None
     own_id = call(web_address("nodemanager"), "/ws/v1/node/info")["nodeInfo"]["id"]
@@ -93,8 +93,7 @@ def main():
     changes += [switch(module, "start", start)] if start else []
     for service in wait:
         wait_for(module, f"hadoop-{service}", PROBLEMS[service])
-    marker = HOME / "node.json"
-    cluster_id = json.loads(marker.read_bytes())["cluster_id"] if marker.exists() else ""
+    cluster_id = marker().get("cluster_id", "")
     outdated = bool(module.params["compare"]) and not is_current(module.params["compare"])
     module.exit_json(changed=any(changes), name=node_name(), cluster_id=cluster_id, outdated=outdated)
 

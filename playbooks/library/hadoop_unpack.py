@@ -1,5 +1,6 @@
 """Unpacks mrctl's distribution or Apache's release into one and the same layout."""
 
+import gzip
 import os
 import re
 import shutil
@@ -67,6 +68,10 @@ def unpack(src, dest):
                     file.flush()
                     os.fsync(file.fileno())
                 os.utime(dest / place, (member.mtime, member.mtime))
+        # tarfile takes a cut or a broken header for the end, and gzip checks its sum only at its own.
+        rest = {any(block) for block in iter(lambda: archive.fileobj.read(1 << 20), b"")}
+        if rest != {False}:
+            raise tarfile.ReadError
 
 
 def main():
@@ -84,8 +89,8 @@ def main():
         unpack(module.params["src"], dest)
         lacking = [pattern.rpartition("/")[2] for pattern in NEEDED if not any(dest.glob(pattern))]
         problem = lacking and f"the archive is not Hadoop 3.5: it has no {lacking[0]}\n{REMEDY}"
-    except (tarfile.TarError, EOFError, zlib.error):
-        problem = f"the archive is not a tar file, or is cut short\n{REMEDY}"
+    except (tarfile.TarError, EOFError, gzip.BadGzipFile, zlib.error):
+        problem = f"the archive is not a tar file, or is damaged or cut short\n{REMEDY}"
     except OSError as error:
         problem = f"the archive could not be unpacked: {error}\ncheck the free space in {dest.parent}"
     if problem:

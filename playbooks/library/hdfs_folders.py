@@ -1,10 +1,9 @@
 """Folders in HDFS, over WebHDFS."""
 
 from urllib.error import HTTPError
-from urllib.parse import quote, urlencode
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible.module_utils.hadoop_http import call, namenode_info, wait_for
+from ansible.module_utils.hadoop_http import namenode_info, wait_for, webhdfs
 
 DOCUMENTATION = """
 module: hdfs_folders
@@ -28,10 +27,6 @@ FOLDER = {
     "mode": {"required": True},
     "quota_bytes": {"type": "int"},
 }
-
-
-def webhdfs(namenode, method, path, **query):
-    return call(namenode, f"/webhdfs/v1{quote(path)}?{urlencode({**query, 'user.name': 'hdfs'})}", method)
 
 
 def owner_of(namenode, path):

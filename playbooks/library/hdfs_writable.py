@@ -1,12 +1,10 @@
 """A NameNode starts in safe mode, and stays there for good if some blocks are on no running worker."""
 
-import json
 import re
 import time
-from urllib.parse import quote
 
 from ansible.module_utils.basic import AnsibleModule
-from ansible.module_utils.hadoop_http import call, namenode_info, wait_for
+from ansible.module_utils.hadoop_http import live_datanodes, namenode_info, wait_for, webhdfs
 from ansible.module_utils.hadoop_site import admin, web_address
 from ansible.module_utils.hdfs_blocks import Files, blocks
 
@@ -29,8 +27,7 @@ LASTING = ("turned on manually", "Resources are low", "in future")
 
 def find_problem(module, namenode, first_seen):
     info = namenode_info(namenode)
-    live = {name.rpartition(":")[0] for name in json.loads(info["LiveNodes"])}
-    if missing := set(module.params["datanodes"]) - live:
+    if missing := set(module.params["datanodes"]) - set(live_datanodes(info).values()):
         return (
             f"the datanode on {', '.join(sorted(missing))} has not joined\nsee `mrctl cluster logs datanode`"
         )
@@ -68,7 +65,7 @@ def main():
         else:
             broken.add(block)
     for path in leftovers:
-        call(namenode, f"/webhdfs/v1{quote(path)}?op=DELETE&user.name=hdfs", "DELETE")
+        webhdfs(namenode, "DELETE", path, op="DELETE")
     module.exit_json(changed=bool(leftovers), broken=broken.count, examples=broken.examples)
 
 

@@ -10,11 +10,10 @@ import tempfile
 import time
 from contextlib import ExitStack
 from pathlib import Path
-from urllib.parse import unquote
 
 from ansible.module_utils import edit_log, namenode_archive
 from ansible.module_utils.basic import AnsibleModule
-from ansible.module_utils.hadoop_site import HOME, settings
+from ansible.module_utils.hadoop_site import marker
 
 DOCUMENTATION = """
 module: namenode_backup
@@ -75,7 +74,7 @@ def gather(current, stack):
     manifest = {
         "format": namenode_archive.FORMAT,
         "created": time.strftime("%Y-%m-%dT%H:%M:%SZ", created),
-        "cluster_id": json.loads((HOME / "node.json").read_bytes())["cluster_id"],
+        "cluster_id": marker()["cluster_id"],
         "block_pool": namenode_archive.properties((current / "VERSION").read_text())["blockpoolID"],
         "txid": txid,
         **(image_counters(image) if len(counters) < len(COUNTERS) else {}),
@@ -97,9 +96,7 @@ def pack(current, target):
 
 def main():
     module = AnsibleModule(argument_spec={"folder": {"type": "path", "required": True}})
-    current = Path(
-        unquote(settings()["dfs.namenode.name.dir"].split(",")[0]).removeprefix("file://"), "current"
-    )
+    current = Path(marker()["data_dir"], "hdfs/name/current")
     handle, target = tempfile.mkstemp(dir=module.params["folder"])
     os.fchown(handle, os.stat(module.params["folder"]).st_uid, -1)
     for _ in range(5):  # the NameNode may be in the middle of a write, or move on to a new segment

@@ -8,9 +8,8 @@ from typing import NamedTuple
 SET_GENERATION_STAMP, ALLOCATE_BLOCK_ID = 31, 32
 HEADER_BYTES = 8
 SEGMENT_NAME = re.compile(r"edits_(?:inprogress_)?(\d{19})(?:-(\d{19}))?")
-_START = struct.Struct(
-    ">BIq"
-)  # the operation's code, the length from here on without the checksum, its number
+# The operation's code, the length from here on without the checksum, and its number.
+_START = struct.Struct(">BIq")
 _LONGEST = 64 << 20
 _UNUSED = b"\xff"  # fills the rest of a segment that is being written
 

@@ -4,6 +4,7 @@ import http.client
 import json
 import time
 import urllib.request
+from urllib.parse import quote, urlencode
 
 CSRF_HEADERS = {"Proxy-Hadoop-Client": "mrctl"}
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -23,6 +24,19 @@ def call(address, path, method="GET"):
 
 def namenode_info(address):
     return call(address, "/jmx?qry=Hadoop:service=NameNode,name=NameNodeInfo")["beans"][0]
+
+
+def live_datanodes(info):
+    """Names by transfer address, from `namenode_info`."""
+    return {node["xferaddr"]: name.rpartition(":")[0] for name, node in json.loads(info["LiveNodes"]).items()}
+
+
+def nodemanagers(address, states):
+    return (call(address, f"/ws/v1/cluster/nodes?states={states}")["nodes"] or {}).get("node", [])
+
+
+def webhdfs(namenode, method, path, **query):
+    return call(namenode, f"/webhdfs/v1{quote(path)}?{urlencode({**query, 'user.name': 'hdfs'})}", method)
 
 
 def wait_for(module, unit, find_problem):

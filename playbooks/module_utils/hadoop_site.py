@@ -1,6 +1,7 @@
 """The settings of the node that a module runs on: what its services use, whatever the inventory says."""
 
 import functools
+import json
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -24,6 +25,12 @@ def settings():
         for path in HOME.glob("conf/*-site.xml")
         for each in ElementTree.parse(path).iter("property")
     }
+
+
+def marker():
+    """Empty on a host that is no node."""
+    path = HOME / "node.json"
+    return json.loads(path.read_bytes()) if path.exists() else {}
 
 
 def has_service(name):

@@ -1,12 +1,11 @@
 """Where the copies of each block are, read from the NameNode's `fsck` as it streams."""
 
-import json
 import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from ansible.module_utils.hadoop_http import namenode_info, open_url
+from ansible.module_utils.hadoop_http import live_datanodes, namenode_info, open_url
 
 _QUERY = "/fsck?ugi=hdfs&path=/&files=1&blocks=1&replicadetails=1&openforwrite=1&includeSnapshots=true"
 _FILE = re.compile(
@@ -63,8 +62,7 @@ def answering(addresses):
 
 def working_datanodes(namenode):
     """Names by transfer address. The NameNode itself takes minutes to call a silent DataNode dead."""
-    nodes = json.loads(namenode_info(namenode)["LiveNodes"])
-    names = {node["xferaddr"]: name.rpartition(":")[0] for name, node in nodes.items()}
+    names = live_datanodes(namenode_info(namenode))
     return {address: names[address] for address in answering(names)}
 
 

@@ -19,6 +19,14 @@ _KNOWN_CAUSES = {
         "the SSH key of the host, or of a jump host before it, is not known",
         "log in once with ssh to check it, or pass --accept-new-host-keys",
     ),
+    r'(?s)Load key "(?P<file>[^"]+)": bad permissions.*Permission denied \(': (
+        "ssh ignores the key {file}, since others may read it",
+        "run `chmod 600` on it",
+    ),
+    r'(?s)Load key "(?P<file>[^"]+)": (invalid format|error in libcrypto).*Permission denied \(': (
+        "ssh cannot read the key {file}",
+        "name a private key in OpenSSH's format: UTF-8 without a BOM, with LF at the end of every line",
+    ),
     r"Permission denied \(": (
         "the host refused the SSH login",
         "check the user name and your key; a key with a passphrase must be in your agent (ssh-add)",
@@ -115,9 +123,10 @@ def _ours(what: str, remedy: str) -> _Problem:
 
 
 def _known(words: str) -> _Problem | None:
-    return next(
-        (_Problem(*cause) for pattern, cause in _KNOWN_CAUSES.items() if re.search(pattern, words)), None
-    )
+    for pattern, (what, next_step) in _KNOWN_CAUSES.items():
+        if found := re.search(pattern, words):
+            return _Problem(what.format_map(found.groupdict()), next_step)
+    return None
 
 
 def _silent(words: str) -> _Problem:

@@ -54,7 +54,13 @@ def provision(
     with _drafted(ansible, hosts) as drafted:
         nodes = nodes or _locate(drafted)
         variables = {**_identity(drafted, earlier), **(variables or {})}
-        hadoop = hadoop or _hadoop_at_hand(earlier) or _download(drafted, variables)
+        if not (hadoop := hadoop or _hadoop_at_hand(earlier)):
+            if playbook == "site.yml":  # the others allow what these checks alone would refuse
+                drafted.run(
+                    "preflight.yml", variables
+                ).or_raise()  # a mistake should not cost a download first
+            ansible.on_stage(f"Download Hadoop {distribution.VERSION}")
+            hadoop = distribution.build()
         outcome = drafted.run(playbook, {**variables, **hadoop.variables})
     report = outcome.report
     if "cluster" in report:  # also after a failure, so that `destroy` can remove half a cluster
@@ -172,9 +178,3 @@ def _hadoop_at_hand(earlier: Cluster | None) -> Distribution | None:
     if earlier and earlier.hadoop_archive:
         return distribution.kept(Path(earlier.hadoop_archive))
     return distribution.cached()
-
-
-def _download(ansible: Ansible, variables: Mapping[str, object]) -> Distribution:
-    ansible.run("preflight.yml", variables).or_raise()  # a mistake should not cost a download first
-    ansible.on_stage(f"Download Hadoop {distribution.VERSION}")
-    return distribution.build()

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from mrctl_cluster import lifecycle, lock, registry, roster, sources
-from mrctl_cluster.errors import MrctlError, UsageError
+from mrctl_cluster.errors import MrctlError, UnreachableError, UsageError
 from mrctl_cluster.playbook import Ansible
 from mrctl_cluster.record import Cluster
 from mrctl_cluster.sources import Hosts
@@ -26,7 +25,10 @@ class Removal:
 def switch(ansible: Ansible, cluster: Cluster, verb: str, options: Mapping[str, object]) -> None:
     """`verb` is stop, start or restart."""
     with lock.exclusive(cluster):
-        ansible.run(f"{verb}_cluster.yml", _variables(cluster, options)).or_raise()
+        outcome = ansible.run(f"{verb}_cluster.yml", _variables(cluster, options))
+    if cluster.source == "vagrant" and isinstance(outcome.error, UnreachableError):
+        outcome.error.next_step = f"`mrctl cluster up --name {cluster.name}` boots Vagrant's machines"
+    outcome.or_raise()
 
 
 def add_nodes(ansible: Ansible, cluster: Cluster, logins: Sequence[str]) -> Cluster:
@@ -71,9 +73,13 @@ def back_up(ansible: Ansible, cluster: Cluster, path: Path) -> dict[str, Any]:
 
 def restore(ansible: Ansible, hosts: Hosts, path: Path, options: Mapping[str, object]) -> dict[str, Any]:
     """Returns the backup's manifest. The master is lost, and its lock with it."""
-    variables = _variables(registry.find(hosts.name), {**options, "backup_file": path})
+    known = registry.find(hosts.name)
+    variables = _variables(known, {**options, "backup_file": path})
     with lock.on_this_machine(hosts.name):
-        return dict(lifecycle.provision(ansible, hosts, variables, playbook="restore.yml").report["backup"])
+        report = lifecycle.provision(ansible, hosts, variables, playbook="restore.yml").report
+    if not known:  # as after `up`
+        registry.use(hosts.name)
+    return dict(report["backup"])
 
 
 def with_master(cluster: Cluster, login: str) -> Hosts:
@@ -84,10 +90,7 @@ def with_master(cluster: Cluster, login: str) -> Hosts:
             "--master is for a cluster that was built with --master",
             next_step=f"name the new master in {hosts.inventory} instead",
         )
-    document = json.loads(hosts.inventory.read_bytes())
-    name, variables = sources.parse_login(login)
-    document["master"]["hosts"] = {name: variables}
-    return replace(hosts, document=document)
+    return sources.with_master(hosts, login)
 
 
 def _resize(ansible: Ansible, cluster: Cluster, playbook: str, variables: Mapping[str, object]) -> Cluster:

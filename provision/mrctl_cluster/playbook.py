@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import json
 import os
 import shlex
@@ -12,12 +11,12 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, Self
 
-from mrctl_cluster import registry
+from mrctl_cluster import inventory_files, registry, roster
 from mrctl_cluster.bundled import bundled
 from mrctl_cluster.errors import MrctlError, UsageError
 from mrctl_cluster.failures import Failure, explain
@@ -71,22 +70,19 @@ class Ansible:
         self, playbook: str, variables: Mapping[str, object], *, check: bool = False, only: Sequence[str] = ()
     ) -> Outcome:
         """With `check`, nothing is changed, and the outcome tells what would be. `only` names hosts."""
-        roster = registry.roster_path(self.name)
+        changed = roster.load(self.name) != roster.Roster()
         argv = [
             *_tool("playbook"),
             f"--inventory={self.inventory}",
-            *([f"--inventory={roster}"] if roster.exists() else []),
+            *([f"--inventory={registry.roster_path(self.name)}"] if changed else []),
             f"--extra-vars={json.dumps({name: _literal(value) for name, value in variables.items()})}",
             *(["--check", "--diff"] if check else []),
             *([f"--limit={','.join(only)}"] if only else []),
             *([] if self.sudo_password is None else ["--ask-become-pass"]),  # with no terminal, on stdin
         ]
-        reading, writing = os.pipe()
-        with (
-            self._environment() as environment,
-            tempfile.TemporaryFile() as log,
-            open(reading, "rb") as events,
-        ):
+        with self._environment() as environment, tempfile.TemporaryFile() as log, ExitStack() as stack:
+            reading, writing = os.pipe()
+            events = stack.enter_context(open(reading, "rb"))
             try:
                 process = subprocess.Popen(
                     [*argv, bundled("playbooks") / playbook],
@@ -160,11 +156,10 @@ class Ansible:
             "ANSIBLE_CALLBACKS_ENABLED": ",".join(filter(None, callbacks)),
             "ANSIBLE_INVENTORY_PLUGINS": os.pathsep.join(filter(None, plugins)),
             "ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED": "true",
+            **inventory_files.ansible_settings(self.inventory),
         }
         if (sys.getfilesystemencoding(), sys.flags.utf8_mode) != ("utf-8", 0):  # Ansible insists on UTF-8
             environment["LC_ALL"] = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
-        if self.inventory.is_file() and self.inventory.read_bytes().startswith(codecs.BOM_UTF8):
-            environment["ANSIBLE_INVENTORY_ENABLED"] = "auto,yaml,ini_with_bom"
         with tempfile.TemporaryDirectory() as folder:
             # Ansible shares connections by the host's name, and two clusters may each have a `master`.
             environment["ANSIBLE_SSH_CONTROL_PATH_DIR"] = folder

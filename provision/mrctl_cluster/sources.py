@@ -10,7 +10,7 @@ import shutil
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -78,6 +78,18 @@ def from_names(
         args = shlex.join(["-F", os.path.abspath(ssh_config)])
         document["all"]["vars"] = {"ansible_ssh_common_args": f"{{% raw %}}{args}{{% endraw %}}"}
     return _generated(name or _name_from(*document["master"]["hosts"]), "names", document)
+
+
+def with_master(hosts: Hosts, login: str) -> Hosts:
+    """Hosts that came from `from_names`, with another master. The old one stays only in its other groups."""
+    document = json.loads(hosts.inventory.read_bytes())
+    name, given = parse_login(login)
+    document["master"] = {"hosts": {name: None}}
+    listed = {host for group, members in document.items() if group != "all" for host in members["hosts"]}
+    logins = document["all"]["hosts"]
+    logins[name] = {**logins.get(name, {}), **given}
+    document["all"]["hosts"] = {host: variables for host, variables in logins.items() if host in listed}
+    return replace(hosts, document=document)
 
 
 def this_machine(name: str | None) -> Hosts:

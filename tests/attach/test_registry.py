@@ -24,17 +24,6 @@ def test_a_record_comes_back_equal_and_is_not_current() -> None:
     assert registry.current() is None
 
 
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [("", "damaged"), ("[]", "damaged"), ('{"format": 1}', "damaged"), ('{"format": 2}', "newer mrctl")],
-)
-def test_unreadable_records(text: str, message: str) -> None:
-    saved("one")
-    (state_dir() / "clusters/one.json").write_text(text)
-    with pytest.raises(UsageError, match=message):
-        registry.load("one")
-
-
 def test_a_name_is_never_a_path() -> None:
     with pytest.raises(UsageError, match="cannot be a cluster's name"):
         registry.forget("../one")

@@ -72,7 +72,7 @@ def test_logs_with_a_sudo_password(lab, cluster, on_cluster):
         host.ssh(
             "sudo sh",
             input="mkdir -p /var/log/hadoop/hdfs; echo line > /var/log/hadoop/hdfs/datanode.log\n"
-            "echo 'ops:a $b' | chpasswd; echo 'ops ALL=(ALL) ALL' > /etc/sudoers.d/lab\n",
+            f"echo '{lab.user}:a $b' | chpasswd; echo '{lab.user} ALL=(ALL) ALL' > /etc/sudoers.d/lab\n",
         )
         node = replace(cluster.nodes[-1], name="asks", ssh=replace(cluster.gateway, host="asks"))
         registry.save(replace(cluster, nodes=(node,)))

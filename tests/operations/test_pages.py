@@ -9,9 +9,9 @@ from playwright.sync_api import expect
 from tests.web.conftest import PATIENCE_MS, browser  # noqa: F401
 
 
-def test_hadoops_pages_work_and_change_nothing(browser, on_cluster, files):  # noqa: F811
+def test_hadoops_pages_work_and_change_nothing(browser, cluster, on_cluster, files):  # noqa: F811
     files.put("page")
-    home = f"/user/ops/{files.folder}"
+    home = f"/user/{cluster.user}/{files.folder}"
     with on_cluster.start("cluster", "ui", "--json") as process, browser.new_context() as context:
         try:
             urls = json.loads(b"".join(iter(process.stdout.readline, b"}\n")) + b"}")
@@ -73,7 +73,7 @@ def test_hadoops_pages_work_and_change_nothing(browser, on_cluster, files):  # n
                 assert ask(f"{namenode}/{path}").status == 403, path
             assert ask(f"{namenode}/mrctl-via/http://master:22").status == 403
             as_hdfs = ask(f"{namenode}/webhdfs/v1/?op=GETHOMEDIRECTORY&user.name=hdfs")
-            assert as_hdfs.json() == {"Path": "/user/ops"}
+            assert as_hdfs.json() == {"Path": f"/user/{cluster.user}"}
         finally:
             process.send_signal(signal.SIGINT)
         assert process.wait() == 0

@@ -87,13 +87,14 @@ def test_passing_trouble_is_retried(mirror, tmp_path, trouble):
     [
         (["changed"], MrctlError, "does not match its pinned checksum"),
         (["stall"] * 3, UnreachableError, "timed out"),
+        (["cut"] * 3, UnreachableError, "IncompleteRead"),
         ([401], UnreachableError, "401"),
     ],
 )
 def test_a_failed_download_leaves_nothing(mirror, tmp_path, troubles, kind, message):
     mirror.troubles = list(troubles)
     with pytest.raises(kind, match=message):
-        Repository(mirror.url, stall_s=1).fetch(JAR, tmp_path)
+        Repository(mirror.url, stall_s=0.1 if "stall" in troubles else 60).fetch(JAR, tmp_path)
     assert list(tmp_path.iterdir()) == []
 
 

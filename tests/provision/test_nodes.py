@@ -60,11 +60,11 @@ def test_class_archive_serves_client_master_and_tasks(node, name):
         assert f"{class_name} " in classes
 
 
-def test_commands_work_on_a_worker(node):
+def test_commands_work_on_a_worker(lab, node):
     host = node("worker1")
     assert host.check_output("hadoop version").startswith("Hadoop 3.5.0")
     assert host.check_output("hdfs getconf -confKey dfs.replication") == "2"
-    assert host.check_output("hdfs dfs -stat '%%u %%a' %s", "/user/ops") == "ops 700"
+    assert host.check_output("hdfs dfs -stat '%%u %%a' %s", f"/user/{lab.user}") == f"{lab.user} 700"
     assert "Total Nodes:2" in host.check_output("yarn node -list")
     unknown = host.run("mapred nonsense")
     assert (unknown.rc, "no such command: nonsense" in unknown.stderr) == (2, True)

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from mrctl_cluster import registry, sources
+from mrctl_cluster.errors import UsageError
+from mrctl_cluster.playbook import Ansible
 from mrctl_cluster.record import Node, SshTarget
 
 STORED = (Path(__file__).parent / "stored/prod.json").read_text()  # written by mrctl 0.1.0
@@ -59,6 +61,17 @@ def test_a_record_that_cannot_be_used_is_explained(mrctl, text, message):
         done.stderr
     )
     assert (mrctl.home / "clusters/prod.json").read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("text", "message"), [('{"format": 1, "ad', "damaged"), ('{"format": 2}', "newer mrctl")]
+)
+def test_a_roster_that_cannot_be_used_stops_every_playbook(mrctl, tmp_path, text, message):
+    store(mrctl, STORED)
+    registry.roster_path("prod").write_text(text)
+    with pytest.raises(UsageError, match=message):
+        Ansible(name="prod", inventory=tmp_path / "none", on_stage=print).run("destroy.yml", {})
+    assert registry.roster_path("prod").read_text() == text
 
 
 def test_a_damaged_record_does_not_block_another_cluster(mrctl, tmp_path):

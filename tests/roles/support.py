@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import runpy
 import subprocess
 import sys
@@ -35,11 +36,9 @@ def load(path):
 
 
 def write_inventory(lab, path, groups, variables=None, host_variables=None):
-    common = {
-        "ansible_ssh_common_args": f"-F {lab.ssh_config}",
-        "hadoop_node_memory_mb": 6144,
-        "hadoop_container_memory_mb": 4096,
-    }
+    """With the sizes that the lab's own inventory gives."""
+    sizes = re.findall(r"^(hadoop_\w+)=(\d+)$", lab.inventory.read_text(), re.MULTILINE)
+    common = {"ansible_ssh_common_args": f"-F {lab.ssh_config}", **{name: int(size) for name, size in sizes}}
     inventory = {"all": {"vars": {**common, **(variables or {})}}}
     for group, names in groups.items():
         inventory[group] = {"hosts": {name: (host_variables or {}).get(name) for name in names}}

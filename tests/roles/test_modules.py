@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from mrctl_cluster.playbook import Ansible
 from tests.lab.host import make_key
 from tests.roles.support import PLAYBOOKS, ansible_playbook, write_inventory
 
@@ -39,6 +40,22 @@ def test_the_operator_keeps_the_login_and_a_broken_key_file_is_named(lab, bare, 
     assert f"the login {lab.user} stays open" in told
     assert bare.ssh("sudo awk -F: '$8 == 1 { print $1 }' /etc/shadow").stdout == "analyst1\n"
     assert key in bare.ssh("sudo cat ~analyst3/.ssh/authorized_keys").stdout
+
+
+def test_a_private_key_that_ssh_cannot_use_is_named(lab, bare, tmp_path):
+    keys = {"crlf": (b"\r\n", 0o600), "open": (b"\n", 0o644)}
+    for name, (line_end, mode) in keys.items():
+        (tmp_path / name).write_bytes(lab.key.read_bytes().replace(b"\n", line_end))
+        (tmp_path / name).chmod(mode)
+    config = tmp_path / "config"
+    config.write_text(lab.ssh_config.read_text().replace(str(lab.key), f"{tmp_path}/%n"))
+    variables = {"ansible_ssh_common_args": f"-F {config} -oHostName={bare.address}"}
+    inventory = write_inventory(
+        lab, tmp_path / "h.json", {"master": ["crlf"], "workers": ["open"]}, variables
+    )
+    error = Ansible(name="keys", inventory=inventory, on_stage=print).run("preflight.yml", {}).error
+    assert f"crlf: ssh cannot read the key {tmp_path}/crlf" in error.detail
+    assert f"open: ssh ignores the key {tmp_path}/open" in error.detail
 
 
 def test_folders_that_a_property_names_are_checked_and_destroyed(lab, bare, tmp_path):

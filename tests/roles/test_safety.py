@@ -11,26 +11,26 @@ from tests.provision.test_firewall import listener, reachable
 
 APP = "application_1_0001"
 CHANGES = [
-    ("master:9870", "PUT", "/webhdfs/v1/user/ops/forged?op=MKDIRS&user.name=ops"),
-    ("master:9870", "POST", "/webhdfs/v1/user/ops/forged?op=TRUNCATE&newlength=0&user.name=ops"),
-    ("master:9870", "GET", "/fsck?ugi=ops&path=/user/ops/forged&delete=1"),
+    ("master:9870", "PUT", "/webhdfs/v1/user/any/forged?op=MKDIRS&user.name=any"),
+    ("master:9870", "POST", "/webhdfs/v1/user/any/forged?op=TRUNCATE&newlength=0&user.name=any"),
+    ("master:9870", "GET", "/fsck?ugi=any&path=/user/any/forged&delete=1"),
     ("master:9870", "PUT", "/imagetransfer"),
     ("master:9868", "PUT", "/imagetransfer"),
     (
         "worker1:9864",
         "POST",
-        "/webhdfs/v1/user/ops/forged?op=APPEND&user.name=ops&namenoderpcaddress=master:8020",
+        "/webhdfs/v1/user/any/forged?op=APPEND&user.name=any&namenoderpcaddress=master:8020",
     ),
-    ("master:8088", "POST", "/ws/v1/cluster/apps/new-application?user.name=ops"),
-    ("master:8088", "PUT", f"/ws/v1/cluster/apps/{APP}/state?user.name=ops"),
+    ("master:8088", "POST", "/ws/v1/cluster/apps/new-application?user.name=any"),
+    ("master:8088", "PUT", f"/ws/v1/cluster/apps/{APP}/state?user.name=any"),
     ("master:8088", "PUT", f"/proxy/{APP}/ws/v1/mapreduce/jobs"),
-    ("worker1:8042", "POST", "/ws/v1/node/yarn/sysfs/ops/none"),
+    ("worker1:8042", "POST", "/ws/v1/node/yarn/sysfs/any/none"),
     ("master:19888", "POST", "/ws/v1/history/info"),
 ]
 READS = [
     ("master:9868", "GET", "/jmx?qry=java.lang:type=Runtime"),
-    ("master:9870", "GET", "/webhdfs/v1/user/ops?op=LISTSTATUS&user.name=ops"),
-    ("worker1:9864", "GET", "/webhdfs/v1/user/ops/a?op=OPEN&user.name=ops&namenoderpcaddress=master:8020"),
+    ("master:9870", "GET", "/webhdfs/v1/user/any?op=LISTSTATUS&user.name=any"),
+    ("worker1:9864", "GET", "/webhdfs/v1/user/any/a?op=OPEN&user.name=any&namenoderpcaddress=master:8020"),
 ]
 
 
@@ -68,8 +68,10 @@ def test_a_browser_changes_nothing_and_reads_no_file(through_a_tunnel, headers):
 def test_clients_pass_and_still_cannot_submit_over_http(through_a_tunnel, lab):
     status, text = through_a_tunnel(*CHANGES[6], CSRF_HEADERS)
     assert status == 403, text
-    url = "webhdfs://master:9870/user/ops/stock"
-    stock = f"echo whole | hdfs dfs -put -f - {url} && hdfs dfs -cat {url} && hdfs fsck /user/ops/stock"
+    url = f"webhdfs://master:9870/user/{lab.user}/stock"
+    stock = (
+        f"echo whole | hdfs dfs -put -f - {url} && hdfs dfs -cat {url} && hdfs fsck /user/{lab.user}/stock"
+    )
     said = lab.master.ssh(f"{stock} && hdfs dfs -rm -skipTrash {url}").stdout
     assert said.startswith("whole\n")
     assert "is HEALTHY" in said

@@ -1,6 +1,7 @@
 """Properties, users, /etc/hosts, the archive's layout and the variables' reference. None needs a host."""
 
 import re
+import tarfile
 from xml.etree import ElementTree
 
 import pytest
@@ -108,6 +109,18 @@ def test_apaches_layout_is_flattened_and_nothing_lands_outside(tmp_path):
     load("library/hadoop_unpack.py").unpack(tar, tmp_path / "dest")
     written = {str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*") if path.is_file()}
     assert written == {"h.tgz", *(f"dest/{place}" for place in expected.values() if place)}
+
+
+@pytest.mark.parametrize(
+    ("mode", "end"), [("w", 1024), ("w:gz", -4)], ids=["between files", "in the checksum"]
+)
+def test_a_node_refuses_an_archive_that_is_cut_short(tmp_path, mode, end):
+    tar = write_tar(
+        tmp_path / "h.tar", [(f"hadoop/share/hadoop/yarn/{name}.jar", b"x") for name in "ab"], mode
+    )
+    tar.write_bytes(tar.read_bytes()[:end])
+    with pytest.raises((tarfile.ReadError, EOFError)):
+        load("library/hadoop_unpack.py").unpack(tar, tmp_path / "dest")
 
 
 def test_the_reference_has_every_variable_and_no_other():

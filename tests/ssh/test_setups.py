@@ -43,7 +43,7 @@ def test_include_match_port_and_hashed_known_hosts(setup: Setup) -> None:
 def test_a_chain_of_jumps_over_a_slow_link_with_every_key_new(setup: Setup) -> None:
     setup.known_hosts.write_text("")
     with Relay(setup.host.address, delay_s=0.03) as link:
-        route = f"ops@127.0.0.1:{link.port},{setup.lab.workers[0].address}"
+        route = f"{setup.lab.user}@127.0.0.1:{link.port},{setup.lab.workers[0].address}"
         target = setup.target(
             f"Host far\n  HostName {setup.lab.master.address}\n  ProxyJump {route}", name="far"
         )
@@ -73,6 +73,12 @@ def test_a_key_with_a_passphrase(setup: Setup, kind: str) -> None:
     assert not answers
 
 
+def test_a_broken_key_file_is_named(setup: Setup) -> None:
+    key = setup.new_key("broken")
+    key.write_text(key.read_text(), "utf-16")
+    assert f"The key {key} cannot be used" in refusal(setup.target(key=key)).detail
+
+
 def test_an_agent_by_environment_and_by_setting(setup: Setup, monkeypatch: pytest.MonkeyPatch) -> None:
     key, agent_socket = setup.new_key("held", "rsa"), setup.folder / "agent"
     with subprocess.Popen(["ssh-agent", "-D", "-a", agent_socket], stdout=subprocess.DEVNULL) as agent:
@@ -94,16 +100,16 @@ def test_an_agent_by_environment_and_by_setting(setup: Setup, monkeypatch: pytes
 
 @pytest.mark.parametrize("methods", ["password", "publickey,keyboard-interactive"])
 def test_a_password_alone_or_as_a_second_factor(setup: Setup, methods: str) -> None:
-    setup.host.ssh("sudo chpasswd", input="ops:lab password\n")
+    setup.host.ssh("sudo chpasswd", input=f"{setup.lab.user}:lab password\n")
     port = setup.sshd(f"AuthenticationMethods {methods}", "KbdInteractiveAuthentication yes")
     target = setup.target(f"Port {port}")
-    assert "refused the login as ops" in refusal(target).what
+    assert f"refused the login as {setup.lab.user}" in refusal(target).what
     assert hostname(target, Prompts(ask_secret=lambda _: "lab password")) == "bastion"
 
 
 def test_certificates_for_the_user_and_the_host(setup: Setup) -> None:
     authority, key = (setup.new_key(name, allowed=False) for name in ("authority", "certified"))
-    keygen("-s", authority, "-I", "user", "-n", "ops", f"{key}.pub")
+    keygen("-s", authority, "-I", "user", "-n", setup.lab.user, f"{key}.pub")
     (setup.folder / "host.pub").write_text(setup.host.host_key)
     keygen("-s", authority, "-I", "host", "-h", "-n", setup.host.address, setup.folder / "host.pub")
     for name in ("authority.pub", "host-cert.pub"):

@@ -53,7 +53,8 @@
              + ['/etc/systemd/system'] | product(_units + _other_units) | map('join', '/')
              + _hadoop_owned
              + [_hadoop_dist_root, _hadoop_settings_dir, _hadoop_firewall_file, _hadoop_hosts_block, _hadoop_hosts_script,
-                _hadoop_racks_script, _hadoop_retired_file, _hadoop_roster, '/etc/sysusers.d/hadoop.conf', _hadoop_marker] }}
+                _hadoop_racks_script, _hadoop_retired_file, _hadoop_roster, _hadoop_needrestart_file,
+                '/etc/sysusers.d/hadoop.conf', _hadoop_marker] }}
 
     - name: Make systemd forget the units
       ansible.builtin.systemd_service:

@@ -16,12 +16,11 @@
         install_recommends: false
         update_cache: true
         lock_timeout: 300  # a new cloud host is often busy with its own first update
+      environment:
+        NEEDRESTART_SUSPEND: "1"  # on Ubuntu it would restart the host's other services
 
 - name: Install the system's packages with dnf
-  ansible.builtin.dnf:
-    name: "{{ languages_missing.system }}"
-    install_weak_deps: false
-    lock_timeout: 300
+  ansible.builtin.import_tasks: dnf.yml
   when: languages_missing.system | length > 0 and _languages_system.manager == 'rpm'
 
 # They go to /usr/local, where `python3` finds them and the system's own files are not touched.

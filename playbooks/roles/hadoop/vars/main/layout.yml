@@ -14,6 +14,7 @@ _hadoop_firewall_file: /etc/hadoop/firewall.nft
 _hadoop_hosts_block: /etc/hadoop/hosts
 _hadoop_hosts_script: /usr/local/sbin/hadoop-hosts
 _hadoop_racks_script: /usr/local/sbin/hadoop-racks
+_hadoop_needrestart_file: /etc/needrestart/conf.d/hadoop.conf
 _hadoop_logins_file: /var/lib/mrctl-logins.json  # stays after `destroy`, as the accounts do
 _hadoop_log_dir: /var/log/hadoop
 _hadoop_webapps: "{{ _hadoop_dist }}/share/hadoop/hdfs/webapps"

@@ -79,6 +79,8 @@ _hadoop_yarn:
   yarn.resourcemanager.fs.state-store.uri: file://{{ _hadoop_rm_state_dir | urlencode }}
   yarn.resourcemanager.state-store.max-completed-applications: 200
   yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms: 4000
+  # The most that a job may ask for. A small job of mrctl's runs inside its master, and asks for a task's four.
+  yarn.resourcemanager.am.global.max-attempts: "{{ [4, hadoop_yarn_site['yarn.resourcemanager.am.max-attempts'] | default(0) | int] | max }}"
   # Takes containers back from a user who holds more than their share while another waits.
   yarn.resourcemanager.scheduler.monitor.enable: true
   yarn.resourcemanager.monitor.capacity.preemption.intra-queue-preemption.enabled: true

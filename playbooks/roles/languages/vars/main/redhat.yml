@@ -1,4 +1,6 @@
 ---
+# R is in EPEL, and needs the repository CRB. These systems offer both without a subscription.
+_languages_is_rebuild: "{{ ansible_facts['distribution'] in ['Rocky', 'AlmaLinux', 'CentOS'] }}"
 _languages_redhat:
   manager: rpm
   base:
@@ -9,6 +11,8 @@ _languages_redhat:
     - php-cli
     - ruby
     - rubygems
+    - ruby-default-gems
+    - rubygem-bigdecimal
     - rubygem-json
     - gawk
     - bash
@@ -19,7 +23,7 @@ _languages_redhat:
     - tzdata
     - util-linux  # has runuser
     - zstd
-  r: [R-core]  # from EPEL, which needs the repository CRB
+  r: [R-core]
   node: [nodejs]
   c: [gcc, gcc-c++, make, glibc-devel, python3-devel, ruby-devel, redhat-rpm-config]
   pip: [python3-pip, python3-packaging]
