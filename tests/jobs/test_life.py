@@ -86,13 +86,11 @@ def test_ctrl_c_kills_the_job_and_cleans_up(either, gate, tmp_path, tmp_path_fac
     assert (os.listdir(tmp_path), os.listdir(spills)) == (["in"], [])
     eventually(lambda: not gate.has_waiters())
     if shown["cluster"]:
-        cluster, path = (
-            request.getfixturevalue("cluster"),
-            f"/ws/v1/cluster/apps/{shown['application_id']}/state",
-        )
+        cluster = request.getfixturevalue("cluster")
+        path = f"/ws/v1/cluster/apps/{shown['application_id']}/state"
         assert "KILLED" in ask_hadoop(cluster, cluster.resourcemanager_http, path)
         assert shown["id"] not in hdfs_names(either, ".mrctl/work") + hdfs_names(either, ".mrctl/results")
-        staged_by_hadoop = hdfs_names(either, "/tmp/hadoop-yarn/staging/ops/.staging")
+        staged_by_hadoop = hdfs_names(either, f"/tmp/hadoop-yarn/staging/{cluster.user}/.staging")
         assert shown["application_id"].replace("application", "job") not in staged_by_hadoop
 
 
@@ -143,7 +141,8 @@ def test_what_a_killed_driver_left_is_swept_by_the_next_job(either, gate, tmp_pa
     ok(either("run", "--mapper", gate.mapper, "--output", output, "--name", name, "--detach"))
     shown = at_the_gate(either, name)
     if shown["cluster"]:
-        folder = request.getfixturevalue("lab").master.root / "home/ops/.mrctl/jobs" / shown["id"]
+        master, user = request.getfixturevalue("lab").master, request.getfixturevalue("cluster").user
+        folder = master.root / "home" / user / ".mrctl/jobs" / shown["id"]
     else:
         folder = either.home / "jobs" / shown["id"]
     log = (folder / "driver.log").stat()
