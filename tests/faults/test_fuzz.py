@@ -3,7 +3,7 @@
 import io
 from contextlib import suppress
 
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from mrctl.job.commands import parse_command
@@ -13,7 +13,13 @@ from mrctl.task.shuffle import FrameWriter, RunId, read_frames
 from mrctl.units import parse_seconds, parse_size
 from mrctl_cluster.errors import UsageError
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=1000)
+seeded = settings(
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=1000,
+    suppress_health_check=[HealthCheck.too_slow],
+)
 NAMES = [
     "input",
     "output",

@@ -8,7 +8,7 @@ import zlib
 from itertools import pairwise
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from mrctl.job.pieces import cut
@@ -22,7 +22,13 @@ from mrctl.task.shuffle import FrameWriter, RunFolder, RunId, partition_prefix, 
 from mrctl.task.source import piece_text
 from tests.jobs.support import clean
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
+seeded = settings(
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=300,
+    suppress_health_check=[HealthCheck.too_slow],
+)
 
 
 def made_of(*atoms, most=30):
