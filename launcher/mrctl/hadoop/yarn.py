@@ -55,11 +55,11 @@ class Yarn:
 
     def nodes(self) -> list[Json]:
         """Those that take work."""
-        return _items(self._ask("/nodes", states="RUNNING"), "nodes", "node")
+        return items_of(self._ask("/nodes", states="RUNNING"), "nodes", "node")
 
     def find(self, job_id: str) -> list[Application]:
         return list(
-            map(_application, _items(self._ask("/apps", applicationTags=tag_of(job_id)), "apps", "app"))
+            map(_application, items_of(self._ask("/apps", applicationTags=tag_of(job_id)), "apps", "app"))
         )
 
     def refresh(self, application: Application) -> Application:
@@ -99,7 +99,7 @@ class Yarn:
     def master_of(self, application: Application) -> tuple[str, str] | None:
         """The container of its latest master, and the web address of that container's node."""
         with suppress(HttpError):
-            attempts = _items(self._ask(f"/apps/{application.id}/appattempts"), "appAttempts", "appAttempt")
+            attempts = items_of(self._ask(f"/apps/{application.id}/appattempts"), "appAttempts", "appAttempt")
             for attempt in sorted(attempts, key=lambda attempt: -int(attempt["id"])):
                 if attempt.get("containerId") and attempt.get("nodeHttpAddress"):
                     return attempt["containerId"], attempt["nodeHttpAddress"]
@@ -123,11 +123,11 @@ class Yarn:
                 str(counter["name"]): int(counter["totalCounterValue"])
                 for counter in as_list(group.get("counter"))
             }
-            for group in _items(self.job(application, "/counters"), "jobCounters", "counterGroup")
+            for group in items_of(self.job(application, "/counters"), "jobCounters", "counterGroup")
         }
 
     def tasks(self, application: Application) -> list[Json]:
-        return _items(self.job(application, "/tasks"), "tasks", "task")
+        return items_of(self.job(application, "/tasks"), "tasks", "task")
 
     def status(self, application: Application) -> str:
         """What the user's code in one of the running tasks last said, if anything."""
@@ -140,7 +140,7 @@ class Yarn:
             if task["state"] in ("RUNNING", "FAILED", "SCHEDULED"):
                 attempts = self.job(application, f"/tasks/{task['id']}/attempts")
                 yield from (
-                    a for a in _items(attempts, "taskAttempts", "taskAttempt") if a["state"] == "FAILED"
+                    a for a in items_of(attempts, "taskAttempts", "taskAttempt") if a["state"] == "FAILED"
                 )
 
     def _ask(self, path: str, **params: str) -> Json:
@@ -155,7 +155,7 @@ def own_status(status: str) -> str:
     return _HADOOPS_STATUS.sub("", status).strip()
 
 
-def _items(answer: Json, outer: str, inner: str) -> list[Json]:
+def items_of(answer: Json, outer: str, inner: str) -> list[Json]:
     return as_list((answer.get(outer) or {}).get(inner))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from mrctl.hadoop.yarn import Application, Json, Yarn, _items
+from mrctl.hadoop.yarn import Application, Json, Yarn, items_of
 from mrctl.job.events import Counters
 from mrctl.web.timeline import Task
 
@@ -22,7 +22,7 @@ class Activity(NamedTuple):
 class LiveYarn(Yarn):
     def active(self) -> list[Json]:
         """Everyone's applications that run or wait."""
-        return _items(self._ask("/apps", states="ACCEPTED,RUNNING"), "apps", "app")
+        return items_of(self._ask("/apps", states="ACCEPTED,RUNNING"), "apps", "app")
 
     def activity(self, job_id: str, last: Activity | None, *, plain: bool) -> Activity:
         """Tasks of mrctl's runtime report their own ends, so only a `plain` Hadoop job's are fetched."""
@@ -51,7 +51,7 @@ class LiveYarn(Yarn):
 
         def look_up(task_id: str) -> list[Task]:
             answer = self.job(application, f"/tasks/{task_id}/attempts")
-            attempts = _items(answer, "taskAttempts", "taskAttempt")
+            attempts = items_of(answer, "taskAttempts", "taskAttempt")
             tasks = [
                 _task(a, plain) for a in attempts if a.get("nodeHttpAddress") and int(a["startTime"]) > 0
             ]
