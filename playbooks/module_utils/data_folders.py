@@ -46,12 +46,19 @@ class Named(NamedTuple):
     folder: str
 
 
+def resolved(value, properties):
+    text = ",".join(map(str, value if isinstance(value, list) else [value]))
+    for _ in range(20):  # Hadoop's own limit on nested ${references}
+        text = re.sub(r"\$\{([^${}]+)}", lambda found: str(properties.get(found[1]) or found[0]), text)
+    return text
+
+
 def named_in(properties, is_used):
     """Hadoop takes a path or a URI, each with an optional storage type such as [SSD]."""
     found = set()
     for name, use in USES.items():
         value = (properties.get(name) if is_used(use.service) else None) or []
-        for entry in ",".join(map(str, value if isinstance(value, list) else [value])).split(","):
+        for entry in resolved(value, properties).split(","):
             path = re.sub(r"^(\[\w+\])?\s*(file:(//)?)?", "", entry.strip())
             if path and not re.match(r"\w+://", path):  # else it is in another file system
                 found.add(Named(name, os.path.normpath(unquote(path))))

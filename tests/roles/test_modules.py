@@ -69,7 +69,8 @@ def test_folders_that_a_property_names_are_checked_and_destroyed(lab, bare, tmp_
     variables = {
         "hadoop_data_disks": ["/opt/hadoop/data", "/tmp/data", "/srv/a", "/srv/b"],
         "hadoop_hdfs_site": {"dfs.datanode.data.dir": "[SSD]file:///srv/away/blocks/, /srv/used, /run/b"},
-        "hadoop_yarn_site": {"yarn.nodemanager.local-dirs": ["/srv/shared", "${hadoop.tmp.dir}/a"]},
+        "hadoop_yarn_site": {"yarn.nodemanager.local-dirs": ["${ours}/shared", "${unknown}/a"]},
+        "hadoop_core_site": {"ours": "/srv"},
     }
     inventory = write_inventory(
         lab, tmp_path / "h.json", {"master": [bare.name], "workers": [bare.name]}, variables
@@ -79,7 +80,8 @@ def test_folders_that_a_property_names_are_checked_and_destroyed(lab, bare, tmp_
     assert "data in /opt/hadoop/data, /run/b, /tmp/data would be deleted" in told
     assert "a new data disk already has /srv/a/yarn, /srv/used/current, which" in told
     assert "/srv/away is not mounted, and the data in /srv/away/blocks is missing" in told
-    assert "in yarn.nodemanager.local-dirs cannot be used" in told
+    assert '"${unknown}/a" in yarn.nodemanager.local-dirs cannot be used' in told.replace("\\", "")
+    assert "${ours}" not in told
 
     bare.ssh("sudo mkdir -p /srv/away/blocks/current/BP-1")
     ansible_playbook(inventory, "-e", "hadoop_cluster_id=c1", playbook=PLAYBOOKS / "destroy.yml")

@@ -9,7 +9,7 @@
     dist_root: "{{ _hadoop_dist_root }}"
     data_dir: "{{ _hadoop_data_dir }}"
     disks: "{{ _hadoop_disks }}"
-    properties: "{{ [hadoop_hdfs_site, hadoop_yarn_site] | select('mapping') | combine }}"
+    properties: "{{ [hadoop_core_site, hadoop_hdfs_site, hadoop_yarn_site] | select('mapping') | combine }}"
     services: "{{ _hadoop_services_here | list }}"
     exclude_file: "{{ _hadoop_exclude_file }}"
     retired_file: "{{ _hadoop_retired_file }}"
