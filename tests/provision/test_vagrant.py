@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -39,6 +40,12 @@ def test_mrctl_makes_grows_and_removes_the_machines(own_cluster, engine, mrctl, 
     assert "may lose data" in mrctl("cluster", "up", "--vagrant", "--nodes", "1").stderr
     assert "run on docker" in mrctl("cluster", "up", "--vagrant", "--provider", "libvirt").stderr
 
+    passed(mrctl("cluster", "stop"))
+    passed(mrctl("cluster", "start"))
+    relieved = passed(mrctl("cluster", "remove-node", "master", "--fewer-copies", "--json"))
+    assert json.loads(relieved.stdout)["workers"] == ["worker1"]
+    assert passed(mrctl(*WORD_COUNT, "--input", "hdfs:words")).stdout == COUNTS
+
     gone = passed(mrctl("cluster", "destroy", "--yes", "--json"))
     assert json.loads(gone.stdout) == {"name": "vagrant", "hosts": ["master", "worker1"]}
     assert (docker.containers(), registry.names()) == ([], [])
@@ -62,8 +69,9 @@ def test_plain_vagrant_gives_a_cluster_that_the_tests_run_on(own_cluster, engine
 
     run("vagrant", "up", "--provider", "docker")
     assert (registry.current_name(), len(docker.containers())) == ("vagrantfile", 3)
-    some = ["tests/provision/test_lifecycle.py", "-k", "second_run or test_status"]
-    assert "3 passed" in run("env", f"MRCTL_LAB={folder}", "pytest", "-q", *some, cwd=CHECKOUT)
+    some = ["provision/test_lifecycle.py", "provision/test_nodes.py", "storage/test_fs.py"]
+    said = run("env", f"MRCTL_LAB={folder}", "pytest", "-q", *some, cwd=CHECKOUT / "tests")
+    assert int(re.search(r"(\d+) passed", said)[1]) > 30, said
 
     run("vagrant", "destroy", "--force")
     assert (docker.containers(), registry.names()) == ([], [])
