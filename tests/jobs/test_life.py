@@ -189,12 +189,14 @@ def test_kill_by_name(mrctl, gate):
     assert "has no result" in failed(mrctl("jobs", "results", "x"))
 
 
-def test_the_latest_job_may_be_local_or_on_the_cluster(on_cluster):
+def test_the_latest_job_may_be_local_or_on_the_cluster(cluster, on_cluster):
     here = report(on_cluster, "run", "--local", "--mapper", "echo here")
 
     assert ok(on_cluster("jobs", "results", "@")) == b"here\n"
     assert report(on_cluster, "jobs", "list")[0]["id"] == here["id"]
-    assert here["id"] not in [job["id"] for job in report(on_cluster, "jobs", "list", "--cluster", "lab")]
+    assert here["id"] not in [
+        job["id"] for job in report(on_cluster, "jobs", "list", "--cluster", cluster.name)
+    ]
 
 
 def test_a_printed_result_can_be_had_again_and_a_pipe_cannot(mrctl, tmp_path):

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import subprocess
 from dataclasses import replace
 
@@ -48,7 +49,7 @@ def test_status_names_what_is_missing(cluster, on_cluster):
 
 def test_a_new_master_beside_old_blocks_is_refused(lab, cluster, mrctl, tmp_path):
     inventory = tmp_path / "as saved on {{ windows }}.ini"
-    text = lab.inventory.read_text().replace("[master]\nmaster", "[master]\nworker1")
+    text = lab.inventory.read_text().replace("\nmaster\n", "\nworker1\n")
     inventory.write_text(text, encoding="utf-8-sig", newline="\r\n")
     done = mrctl("cluster", "up", "-i", inventory)
     assert done.returncode == 2
@@ -59,9 +60,9 @@ def test_a_new_master_beside_old_blocks_is_refused(lab, cluster, mrctl, tmp_path
 def test_an_unknown_host_key_stops_it_until_accepted(lab, cluster, mrctl, tmp_path):
     known = tmp_path / "known_hosts"
     config = tmp_path / "ssh_config"
-    config.write_text(f"UserKnownHostsFile {known}\nStrictHostKeyChecking ask\nInclude {lab.ssh_config}\n")
+    config.write_text(f'UserKnownHostsFile {known}\nStrictHostKeyChecking ask\nInclude "{lab.ssh_config}"\n')
     inventory = tmp_path / "hosts.ini"
-    text = lab.inventory.read_text().replace(str(lab.ssh_config), str(config))
+    text = re.sub(r"-F .*", f"-F {config}", lab.inventory.read_text())
     inventory.write_text(text + "hadoop_data_dir=/srv/elsewhere\n")
     no_shared_connections = {"ANSIBLE_SSH_ARGS": "-o ControlPath=none"}
 
@@ -93,7 +94,7 @@ def test_a_host_of_no_cluster_is_neither_taken_over_nor_destroyed(lab, cluster, 
 
     assert "would replace: /usr/local/bin/yarn" in taken.stderr
     assert (destroyed.returncode, "nothing was removed" in destroyed.stderr) == (2, True), destroyed.stderr
-    assert registry.names() == ["lab"]
+    assert registry.names() == [cluster.name]
 
 
 def destroy_typing(mrctl, answer):
@@ -108,11 +109,11 @@ def destroy_typing(mrctl, answer):
         os.close(terminal)
 
 
-def test_destroy_needs_the_name_or_yes(on_cluster):
+def test_destroy_needs_the_name_or_yes(cluster, on_cluster):
     assert "nothing was deleted" in destroy_typing(on_cluster, "yes").stderr
     unasked = on_cluster("cluster", "destroy")
     assert (unasked.returncode, "--yes" in unasked.stderr) == (2, True)
-    assert registry.names() == ["lab"]
+    assert registry.names() == [cluster.name]
 
 
 @pytest.mark.disruptive(wipes=True)
@@ -128,6 +129,7 @@ def test_destroy(lab, cluster, on_cluster, node, monkeypatch):
             inside.check_output("sudo find /var/lib/hadoop /etc/hadoop /opt /usr/local/bin ! -type d") == ""
         )
         assert "hadoop" not in inside.check_output("sudo nft list tables; systemctl list-unit-files")
-        assert inside.file("/etc/hosts").content_string.startswith(
-            f"127.0.0.1 localhost\n127.0.1.1 {host.name}\n"
+    for host in lab.nodes:
+        assert (
+            (host.root / "etc/hosts").read_text().startswith(f"127.0.0.1 localhost\n127.0.1.1 {host.name}\n")
         )

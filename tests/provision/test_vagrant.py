@@ -70,7 +70,15 @@ def test_plain_vagrant_gives_a_cluster_that_the_tests_run_on(own_cluster, engine
     run("vagrant", "up", "--provider", "docker")
     assert (registry.current_name(), len(docker.containers())) == ("vagrantfile", 3)
     some = ["provision/test_lifecycle.py", "provision/test_nodes.py", "storage/test_fs.py"]
-    said = run("env", f"MRCTL_LAB={folder}", "pytest", "-q", *some, cwd=CHECKOUT / "tests")
+    said = run(
+        "env",
+        "--unset=MRCTL_LAB_DISRUPT",
+        f"MRCTL_LAB={folder}",
+        "pytest",
+        "-q",
+        *some,
+        cwd=CHECKOUT / "tests",
+    )
     assert int(re.search(r"(\d+) passed", said)[1]) > 30, said
 
     run("vagrant", "destroy", "--force")

@@ -63,13 +63,17 @@ class Access:
         )
 
 
-def ask_sudo_password() -> str:
+def ask_sudo_password() -> str | None:
+    """None if the user just presses Enter, as one does whose sudo needs no password."""
     from mrctl.cli.connect import terminal_prompts
 
     ask = terminal_prompts(False).ask_secret
-    password = ask("sudo password: ") if ask and sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
-    if not password:
-        raise UsageError("-K got no password", next_step="type it when asked, or pipe it in as one line")
+    if ask and sys.stdin.isatty():
+        return ask("sudo password (or Enter, if it needs none): ") or None
+    if not (password := sys.stdin.readline().rstrip("\r\n")):
+        raise UsageError(
+            "-K got no password", next_step="pipe it in as one line, or leave out -K if sudo needs none"
+        )
     return password
 
 
