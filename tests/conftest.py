@@ -12,7 +12,9 @@ import tempfile
 import venv
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 
@@ -125,6 +127,16 @@ def lab() -> Iterator[Lab]:
     lab.up()
     yield lab
     lab.down()
+
+
+@pytest.fixture
+def module_util(monkeypatch: pytest.MonkeyPatch) -> Callable[[str], ModuleType]:
+    """Imports a helper of the playbooks' modules, under the name that it has on a node."""
+    import ansible.module_utils
+
+    folders = [*ansible.module_utils.__path__, str(CHECKOUT / "playbooks/module_utils")]
+    monkeypatch.setattr(ansible.module_utils, "__path__", folders)
+    return lambda name: import_module(f"ansible.module_utils.{name}")
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ SUFFIXES = ("", ".yml", ".yaml", ".json")
 
 def of_groups(groups):
     for name in groups:
-        if name.lower() in ROLES and name not in ROLES:
+        if name.lower() in ROLES and name not in ROLES and not groups.get(name.lower()):
             yield f"the group `{name}` counts for nothing", f"write it as `{name.lower()}`"
     master, workers, gateway = (len(groups.get(name, [])) for name in ROLES)
     if master != 1 or not workers or gateway > 1:
@@ -44,7 +44,10 @@ def of_hosts(hosts):
 
 
 def of_variables(variables):
+    facts = variables.get("ansible_facts", {})  # cached ones, such as an interface enX0, are variables too
     for name in variables:
+        if name.removeprefix("ansible_") in facts and name not in LOGIN:
+            continue
         if name != name.lower() and (name.lower() in OURS or name.lower().startswith("ansible_")):
             yield f"the variable `{name}` counts for nothing", f"write it as `{name.lower()}`"
         elif name in LOGIN and re.search(r"\s[#;]", str(variables[name])):

@@ -13,7 +13,7 @@ from urllib.parse import unquote
 from ansible.module_utils.hadoop_site import has_service, settings
 
 ACCOUNTS = ("hdfs", "yarn", "mapred")
-BLOCKS = "dfs.datanode.data.dir"
+NAMES, EDITS, BLOCKS = "dfs.namenode.name.dir", "dfs.namenode.edits.dir", "dfs.datanode.data.dir"
 _STORAGE = "current previous previous.checkpoint in_use.lock " + " ".join(
     f"{stage}.tmp" for stage in ("previous", "removed", "finalized", "lastcheckpoint")
 )
@@ -27,8 +27,8 @@ class Use(NamedTuple):
 
 
 USES = {
-    "dfs.namenode.name.dir": Use("namenode", "hdfs", _STORAGE),
-    "dfs.namenode.edits.dir": Use("namenode", "hdfs", _STORAGE),
+    NAMES: Use("namenode", "hdfs", _STORAGE),
+    EDITS: Use("namenode", "hdfs", _STORAGE),
     "dfs.namenode.checkpoint.dir": Use("secondarynamenode", "hdfs", _STORAGE),
     "dfs.namenode.checkpoint.edits.dir": Use("secondarynamenode", "hdfs", _STORAGE),
     "yarn.resourcemanager.fs.state-store.uri": Use("resourcemanager", "yarn", "FSRMStateRoot"),
@@ -46,10 +46,14 @@ class Named(NamedTuple):
     folder: str
 
 
+def text_of(value):
+    return ",".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
 def resolved(value, properties):
-    text = ",".join(map(str, value if isinstance(value, list) else [value]))
+    text = text_of(value)
     for _ in range(20):  # Hadoop's own limit on nested ${references}
-        text = re.sub(r"\$\{([^${}]+)}", lambda found: str(properties.get(found[1]) or found[0]), text)
+        text = re.sub(r"\$\{([^${}]+)}", lambda found: text_of(properties.get(found[1]) or found[0]), text)
     return text
 
 
@@ -58,11 +62,15 @@ def named_in(properties, is_used):
     found = set()
     for name, use in USES.items():
         value = (properties.get(name) if is_used(use.service) else None) or []
-        for entry in resolved(value, properties).split(","):
+        for entry in resolved(value, {**properties, "user.name": use.account}).split(","):
             path = re.sub(r"^(\[\w+\])?\s*(file:(//)?)?", "", entry.strip())
             if path and not re.match(r"\w+://", path):  # else it is in another file system
                 found.add(Named(name, os.path.normpath(unquote(path))))
     return found
+
+
+def folders_of(named, name):
+    return {each.folder for each in named if each.property == name}
 
 
 def contents(named):
@@ -110,12 +118,12 @@ class DataFolders:
 
     def __init__(self, marker, data_dir, disks, properties, services):
         self.marker, self.data_dir, self.disks = marker, data_dir, {data_dir, *disks}
-        given = named_in(properties, services.__contains__)
+        self.is_master, self.name_dir = "namenode" in services, f"{data_dir}/hdfs/name"
+        ours = {NAMES: self.name_dir, "dfs.namenode.checkpoint.dir": f"{data_dir}/hdfs/checkpoint"}
+        given = named_in({**ours, **properties}, services.__contains__)
         self.unusable = {each for each in given if not re.fullmatch(r"/[^$]+", each.folder)}
-        given -= self.unusable
-        self.block_dirs = {each.folder for each in given if each.property == BLOCKS} or {
-            f"{disk}/hdfs/data" for disk in disks
-        }
+        self.given = given = given - self.unusable
+        self.block_dirs = folders_of(given, BLOCKS) or {f"{disk}/hdfs/data" for disk in disks}
         self.named = {each for each in given if not lies_in(each.folder, account_folders(self.disks))}
 
         mounts = marker.get("mounts", {marker["data_dir"]: "/"} if marker else {})
@@ -178,7 +186,14 @@ class DataFolders:
             for each, mount in self.named_mounts.items()
             if each in self.named and not os.path.ismount(mount) and not holds_state(each)
         }
+        logs, new_logs = folders_of(self.earlier, EDITS), folders_of(self.given, EDITS)
+        kept_in = [NAMES] * self.is_master + [EDITS] * bool(new_logs)
         return {
+            # A backup and a restore take the image and the edit log from that one folder.
+            "without_name_dir": [
+                name for name in kept_in if self.name_dir not in folders_of(self.given, name)
+            ],
+            "dropped_edit_logs": [] if logs & {self.name_dir, *new_logs} else sorted(logs),
             "unusable_folders": sorted(map(list, self.unusable)),
             "dropped_block_dirs": sorted(self.blocks_in_use - self.block_dirs),
             "on_new_disks": existing(account_folders(new_disks)) + contents(new_named),
@@ -191,11 +206,15 @@ class DataFolders:
 
     def belongings(self):
         """What goes with the whole node, and what goes with its worker role alone."""
-        of_worker = (
+        of_worker = {
             each for each in self.earlier if USES[each.property].service in ("datanode", "nodemanager")
-        )
-        own_disks = set(self.disk_mounts) - {os.path.normpath(self.marker.get("data_dir", "/"))}
-        return {
-            "data": contents(self.earlier) + account_folders(self.disk_mounts),
-            "worker_data": contents(of_worker) + account_folders(own_disks),
         }
+        kept = account_folders([self.marker.get("data_dir", self.data_dir)])
+        kept += [each.folder for each in self.earlier - of_worker]
+        everything = account_folders(self.disk_mounts)
+        spare = [
+            folder
+            for folder in everything
+            if not any(lies_in(each, (folder, os.path.realpath(folder))) for each in kept)
+        ]
+        return {"data": contents(self.earlier) + everything, "worker_data": contents(of_worker) + spare}

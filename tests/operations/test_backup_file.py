@@ -1,24 +1,18 @@
 """A backup that is not whole is refused. `format-1.tar.gz` is from a small HDFS on Hadoop 3.5.0."""
 
 import gzip
-import importlib
 import zlib
 from contextlib import suppress
 from pathlib import Path
 
-import ansible.module_utils
 import pytest
-
-from mrctl_cluster.bundled import bundled
 
 BACKUP = Path(__file__).with_name("format-1.tar.gz")
 
 
 @pytest.fixture
-def archive(monkeypatch):
-    folders = [*ansible.module_utils.__path__, str(bundled("playbooks") / "module_utils")]
-    monkeypatch.setattr(ansible.module_utils, "__path__", folders)
-    return importlib.import_module("ansible.module_utils.namenode_archive")
+def archive(module_util):
+    return module_util("namenode_archive")
 
 
 def flipped(data, place):
