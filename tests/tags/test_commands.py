@@ -138,6 +138,8 @@ def test_names_and_prefixes(user):
     assert ok(user.data("ls")).decode().split() == names
     assert [tag["name"] for tag in report(user.mrctl, "data", "ls", "log")] == ["log:2024", "login"]
     assert "--yes" in failed(user.data("rm", "--prefix", "log"), 2)
+    for unset in ("", "tag://"):
+        assert "is empty" in failed(user.data("rm", "--prefix", "--yes", "--", unset), 2)
     ok(user.data("rm", "--prefix", "log", "x", "--yes"))
     assert user.tags.names() == ["-@_", ":", "Log:2024"]
 

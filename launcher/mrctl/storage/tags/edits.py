@@ -97,6 +97,8 @@ def removable(tags: TagStore, texts: Sequence[str], *, prefix: bool, missing_ok:
     """Checks all before any goes. It reads no tag, so that a damaged one can be removed."""
     names: dict[str, None] = {}
     for text in texts:
+        if not text.removeprefix(SCHEME).rpartition("/")[2]:
+            raise UsageError("a tag's name is empty", next_step="check your shell's variables; '*' means all")
         if tags.locate(text.removesuffix("*"), prefix=True)[0] is not tags.own:
             raise UsageError(f"only its owner can remove {text}", next_step="ask its owner")
         if missing_ok and (prefix or text.endswith("*")) and not tags.names(text.removesuffix("*")):
