@@ -1,7 +1,7 @@
 import pytest
 
 from mrctl.hadoop.yarn import own_status
-from mrctl.streaming.logs import without_noise
+from mrctl.streaming.logs import content_of, without_noise
 
 SCRIPTS = 'Exception in thread "main" java.lang.Error\n\tat Mine.main(Mine.java:3)\n\nWARNING: my own\n'
 # From the second master of a job in uber mode on Hadoop 3.5.0, shortened.
@@ -15,6 +15,13 @@ Error while trying to clean up previous job's temporary filesorg.apache.hadoop.s
 
 def test_only_the_scripts_own_stderr_is_shown():
     assert without_noise(SCRIPTS + MASTERS) == SCRIPTS
+
+
+def test_a_log_that_is_on_its_way_to_hdfs_is_shown_once():
+    log = "said\nEnd of LogType:stderr\nand more\n"
+    copy = "Container: c\nLogType:stderr\nLogContents:\n{}End of LogType:stderr{}\n" + "*" * 71 + "\n\n"
+    local, gathered = copy.format(log, "."), copy.format(log + "\n", "")
+    assert {content_of(answer, "stderr") for answer in (local, gathered, local + gathered)} == {log}
 
 
 @pytest.mark.parametrize(

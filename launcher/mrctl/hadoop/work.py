@@ -172,6 +172,7 @@ class _Observer:
         failures = job.get("NUM_FAILED_MAPS", 0) + job.get("NUM_FAILED_REDUCES", 0)
         if failures > self._failures:
             self._failures = failures
+            self._tally.collect()  # a task reports before it fails, and its script may be to blame
             for attempt in self._yarn.failed_attempts(application):
                 if re.search(OVER_MEMORY, attempt.get("diagnostics", "")):  # it would only happen again
                     raise explain_hadoop(attempt["diagnostics"], "", where=_node_of(attempt))

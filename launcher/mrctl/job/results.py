@@ -108,10 +108,12 @@ def deliver(store: Store, record: Record, result: str, output: Output, watcher: 
                 f"cannot write {output.path}: {error.strerror}",
                 next_step=f"the result is safe; get it with: mrctl jobs results {record.id} --output FOLDER",
             ) from error
-        disk.delete(fetched)
-        commit(disk, output, record.id)
-        if output == record.deliver_to:
-            store.delete(result)
+        try:
+            commit(disk, output, record.id)
+            if output == record.deliver_to:
+                store.delete(result)
+        finally:
+            disk.delete(fetched)  # with the lock, so not before the result has moved
     for entry in disk.list(os.path.dirname(fetched)):
         if entry.path.startswith(prefix):  # a killed run's, whose place is now taken
             with suppress(OSError), lock_folder(entry.path, wait=False):

@@ -51,7 +51,7 @@ class Logs:
             if address and address not in self._silent:
                 try:
                     with suppress(HttpError):
-                        return _content(self._http.text("GET", address, path, params), name)
+                        return content_of(self._http.text("GET", address, path, params), name)
                 except UnreachableError:
                     self._silent.add(address)
         return ""
@@ -61,6 +61,8 @@ def without_noise(stderr: str) -> str:
     return _JVM_NOISE.sub("", stderr)
 
 
-def _content(answer: str, name: str) -> str:
-    text = answer.partition("LogContents:\n")[2].rpartition(f"End of LogType:{name}")[0].rstrip("\n")
+def content_of(answer: str, name: str) -> str:
+    """While the logs move, a worker answers with both copies."""
+    body = answer.partition("LogContents:\n")[2]
+    text = re.split(rf"End of LogType:{re.escape(name)}.*\n\*{{50}}", body, maxsplit=1)[0].rstrip("\n")
     return text and f"{text}\n"
