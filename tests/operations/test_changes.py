@@ -68,6 +68,7 @@ def workers(operator):
 
 
 def test_a_dead_worker_blocks_nothing(lab, operator, files):
+    wait_until_sound(operator)  # an earlier test may have left blocks to be copied
     files.put("safe")
     files.put("single", copies=1, via="worker2")
     lab.master.ssh("sudo systemctl stop hadoop-secondarynamenode")

@@ -79,3 +79,8 @@ class Relay:
                         getattr(self, self._triggers.pop(0)[1])()
             if not data:
                 return
+
+
+def quick_to_give_up(request) -> list[str]:
+    """SSH's options for a test that silences the link. Any other must outlast a busy moment."""
+    return ["ServerAliveInterval=1"] if "silen" in request.node.name else []

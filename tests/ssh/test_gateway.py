@@ -11,7 +11,7 @@ import pytest
 from mrctl_cluster.errors import MrctlError, UnreachableError
 from mrctl_cluster.ssh import Gateway, Prompts
 from tests.ssh.conftest import Setup
-from tests.ssh.relay import Relay
+from tests.ssh.relay import Relay, quick_to_give_up
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def news() -> list[str]:
 
 
 @pytest.fixture
-def gateway(setup: Setup, link: Relay, news: list[str]) -> Iterator[Gateway]:
+def gateway(setup: Setup, link: Relay, news: list[str], request: pytest.FixtureRequest) -> Iterator[Gateway]:
     text = f"""\
 Host jump
   HostName 127.0.0.1
@@ -35,7 +35,7 @@ Host jump
 Host gw
   HostName {setup.lab.master.address}
   ProxyJump jump
-  ServerAliveInterval 1
+  {"".join(quick_to_give_up(request))}
 """
     with Gateway(setup.target(text), prompts=Prompts(notify=news.append)) as gateway:
         yield gateway

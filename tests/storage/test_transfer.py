@@ -18,8 +18,9 @@ from mrctl.storage.webhdfs import WebHdfs
 from mrctl.units import MB
 from mrctl_cluster.errors import MrctlError
 from mrctl_cluster.record import Cluster, SshTarget
+from tests.jobs.support import eventually
 from tests.lab.lab import Lab
-from tests.ssh.relay import Relay
+from tests.ssh.relay import Relay, quick_to_give_up
 
 LOCAL = LocalStore()
 SIZE = 40 * MB
@@ -37,9 +38,9 @@ def link(lab: Lab) -> Iterator[Relay]:
 
 
 @pytest.fixture
-def far(lab: Lab, cluster: Cluster, link: Relay) -> Iterator[WebHdfs]:
+def far(lab: Lab, cluster: Cluster, link: Relay, request: pytest.FixtureRequest) -> Iterator[WebHdfs]:
     """HDFS across the link."""
-    options = [f"HostKeyAlias={lab.master.address}", "BindAddress=127.0.0.1", "ServerAliveInterval=1"]
+    options = [f"HostKeyAlias={lab.master.address}", "BindAddress=127.0.0.1", *quick_to_give_up(request)]
     args = ("-F", str(lab.ssh_config), "-p", str(link.port), *(f"-o{option}" for option in options))
     with Session(dataclasses.replace(cluster, gateway=SshTarget("127.0.0.1", args))) as session:
         yield session.hdfs
@@ -105,6 +106,8 @@ def test_a_later_call_resumes(far: WebHdfs, link: Relay, remote: str, tmp_path: 
     with pytest.raises(KeyboardInterrupt):
         copy(source, target, [pair], on_bytes=interrupt_after(SIZE * 9 // 10))
     assert target.stat(pair[1]) is None
+    if upload:
+        eventually(lambda: far.summary(remote)["length"] > SIZE // 3)
     time.sleep(1)  # what was in flight lands, and the DataNodes close their files
     link.carried = 0
     copy(source, target, [pair])
