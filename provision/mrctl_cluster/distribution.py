@@ -81,7 +81,7 @@ def kept(path: Path) -> Distribution:
         raise UsageError(
             "mrctl's copy of this cluster's Hadoop archive is gone or damaged",
             where=str(path),
-            next_step="give the archive again: mrctl cluster up --hadoop-archive FILE",
+            next_step="give it again with --hadoop-archive FILE, to `mrctl cluster up` or `restore`",
         )
     return Distribution(path, path.stem, given=True)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from mrctl_cluster import lifecycle, lock, registry, roster, sources
+from mrctl_cluster.distribution import Distribution
 from mrctl_cluster.errors import MrctlError, UnreachableError, UsageError
 from mrctl_cluster.playbook import Ansible
 from mrctl_cluster.record import Cluster
@@ -71,12 +72,14 @@ def back_up(ansible: Ansible, cluster: Cluster, path: Path) -> dict[str, Any]:
     return dict(report["backup"])
 
 
-def restore(ansible: Ansible, hosts: Hosts, path: Path, options: Mapping[str, object]) -> dict[str, Any]:
+def restore(
+    ansible: Ansible, hosts: Hosts, path: Path, options: Mapping[str, object], hadoop: Distribution | None
+) -> dict[str, Any]:
     """Returns the backup's manifest. The master is lost, and its lock with it."""
     known = registry.find(hosts.name)
     variables = _variables(known, {**options, "backup_file": path})
     with lock.on_this_machine(hosts.name):
-        report = lifecycle.provision(ansible, hosts, variables, playbook="restore.yml").report
+        report = lifecycle.provision(ansible, hosts, variables, hadoop=hadoop, playbook="restore.yml").report
     if not known:  # as after `up`
         registry.use(hosts.name)
     return dict(report["backup"])

@@ -3,8 +3,10 @@
 import sys
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -15,6 +17,7 @@ from mrctl.cli.output import say
 from mrctl_cluster.errors import UsageError
 
 if TYPE_CHECKING:
+    from mrctl_cluster.distribution import Distribution
     from mrctl_cluster.playbook import Ansible
     from mrctl_cluster.record import Cluster
     from mrctl_cluster.sources import Hosts
@@ -29,6 +32,14 @@ AskSudoFlag = Annotated[
         "-K",
         help="Ask for the password that sudo wants on the hosts.",
         rich_help_panel=WHERE,
+    ),
+]
+ArchiveOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--hadoop-archive",
+        metavar="FILE",
+        help="Download nothing: use a `cluster bundle`, or Apache's tarball.",
     ),
 ]
 
@@ -61,6 +72,15 @@ class Access:
             verbose=self.verbose,
             accept_new_host_keys=self.accept_new_host_keys,
         )
+
+
+def given_hadoop(path: Path | None, ansible: "Ansible") -> "AbstractContextManager[Distribution | None]":
+    from mrctl_cluster import archive
+
+    if path is None:
+        return nullcontext()
+    ansible.on_stage("Check the archive")
+    return archive.examined(path)
 
 
 def ask_sudo_password() -> str | None:

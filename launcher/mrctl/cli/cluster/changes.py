@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from mrctl.cli.cluster.access import Access
+from mrctl.cli.cluster.access import Access, ArchiveOption, given_hadoop
 from mrctl.cli.commands import Commands
 from mrctl.cli.options import JsonFlag, YesFlag, with_options_of
 from mrctl.cli.output import ask, confirm, say, show, show_json
@@ -149,6 +149,7 @@ def restore(
     master: Annotated[
         str | None, typer.Option(metavar="HOST", help="The new master of a cluster built with --master.")
     ] = None,
+    hadoop_archive: ArchiveOption = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Bring a lost master back on a bare host. Metadata that is on a master is never replaced."""
@@ -165,7 +166,8 @@ def restore(
         hosts = operations.with_master(record, master) if master else sources.recorded(record)
     ansible = access().ansible(hosts)
     options = {"discard_newer": discard_newer}
-    manifest = _with_flags(lambda: operations.restore(ansible, hosts, file.absolute(), options))
+    with given_hadoop(hadoop_archive, ansible) as hadoop:
+        manifest = _with_flags(lambda: operations.restore(ansible, hosts, file.absolute(), options, hadoop))
     say(f"Cluster {hosts.name} is back, with its files as of {manifest['created']}. Take a new backup now.")
     if as_json:
         show_json({"name": hosts.name, "created": manifest["created"], "txid": manifest["txid"]})

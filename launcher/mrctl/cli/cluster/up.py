@@ -1,7 +1,6 @@
 """`mrctl cluster up`, and `bundle`, which prepares it for a place without the internet."""
 
 import time
-from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mrctl.cli import completion
-from mrctl.cli.cluster.access import Access, AskSudoFlag, VerboseFlag
+from mrctl.cli.cluster.access import Access, ArchiveOption, AskSudoFlag, VerboseFlag, given_hadoop
 from mrctl.cli.commands import Commands
 from mrctl.cli.options import AcceptKeysFlag, JsonFlag
 from mrctl.cli.output import say, show_json
@@ -68,10 +67,7 @@ def up(
             help="The cluster's name. Default: the inventory's or the master's.",
         ),
     ] = None,
-    hadoop_archive: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Download nothing: use a `cluster bundle`, or Apache's tarball."),
-    ] = None,
+    hadoop_archive: ArchiveOption = None,
     check: Annotated[
         bool, typer.Option("--check", help="Show what would change, and change nothing.")
     ] = False,
@@ -84,7 +80,7 @@ def up(
     from mrctl.cli.cluster.change_view import show_changes
     from mrctl.cli.connect import open_session
     from mrctl.hadoop.smoke import run_smoke_job
-    from mrctl_cluster import archive, lifecycle, lock, registry, roster, sources, vagrant
+    from mrctl_cluster import lifecycle, lock, registry, roster, sources, vagrant
 
     started = time.monotonic()
     _check_combination(
@@ -113,9 +109,7 @@ def up(
 
     for note in roster.notes(hosts.name):
         say(note)
-    if hadoop_archive:
-        ansible.on_stage("Check the archive")
-    with archive.examined(hadoop_archive) if hadoop_archive else nullcontext() as hadoop:
+    with given_hadoop(hadoop_archive, ansible) as hadoop:
         if check:
             missing = vagrant.missing(hosts.name, nodes, provider) if hosts.source == "vagrant" else []
             show_changes(hosts.name, missing or lifecycle.preview(ansible, hosts, hadoop), as_json=as_json)
