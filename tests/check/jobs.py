@@ -71,6 +71,16 @@ TWINS = {
         "skips its first line",
         "--skip-header",
     ),
+    "a skipped header that a maximum hides": Twins(
+        "split",
+        "--input headed.csv --mapper m.awk --reducer max.awk <<||--skip-header>>",
+        {
+            "m.awk": 'BEGIN { FS = "," } <<NR > 1||>> { print $1 "\\t" $2 }',
+            "max.awk": '$2 > m[$1] { m[$1] = $2 } END { for (k in m) print k "\\t" m[k] }',
+        },
+        "the mapper's output cut up",
+        "--skip-header",
+    ),
     "column names in Python": Twins(
         "split",
         "--input headed.csv --mapper m.py --reducer sum.awk <<||--no-split>>",
@@ -125,6 +135,36 @@ TWINS = {
     ),
     "the last key in Python": Twins(
         "last-key", f"{_WORDS_TO} r.py", {"r.py": _PY_SUM + '<<||if key: print(key, total, sep="\\t")>>'}
+    ),
+    "the only key": Twins(
+        "last-key",
+        "--input text --mapper m.awk --reducer r.py",
+        {
+            "m.awk": '{ print "words\\t" NF }',
+            "r.py": _PY_SUM + '<<||if key: print(key, total, sep="\\t")>>',
+        },
+    ),
+    "the last key of two fields": Twins(
+        "last-key",
+        "--input sales --mapper m.awk --reducer r.awk --key-fields 2 --reducers 3",
+        {
+            "m.awk": 'BEGIN { FS = "," } { print "2026\\t" $1 "\\t1" }',
+            "r.awk": '{ new = $1 "\\t" $2 } NR > 1 && new != k { print k "\\t" n; n = 0 }'
+            '{ k = new; n += $3 }<<|| END { if (NR) print k "\\t" n }>>',
+        },
+    ),
+    "a program's maximum of nothing": Twins(
+        "empty",
+        "p.py --input text --reducers 1",
+        {
+            "p.py": """import dumbo
+def mapper(key, value):
+    yield len(value), 1
+def reducer(data):
+    yield "longest", max((key for key, _ in data)<<||, default=0>>)
+dumbo.run(mapper, reducer)"""
+        },
+        "fails on empty input",
     ),
     "the last key in PHP, with a filter": Twins(
         "last-key",

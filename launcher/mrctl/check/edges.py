@@ -24,6 +24,9 @@ def check_last_key(subject: Subject) -> Iterator[Finding]:
     lines = subject.inside(0)[1]
     between = _between_fields(subject, lines)
     groups = [tuple(group) for _, group in groupby(lines, lambda line: line.partition(between)[0])]
+    if len(groups) == 1:  # a grand total, or keys of several fields: others are made up to follow it
+        ends = ((groups[0][0], b"1"), (groups[0][-1], b"2"))
+        groups += ((_rekeyed(line, line.partition(between)[0] + more, between),) for line, more in ends)
 
     @cache
     def printed(*text: bytes) -> Counter[bytes]:
@@ -35,7 +38,7 @@ def check_last_key(subject: Subject) -> Iterator[Finding]:
         if not alone < followed or followed != printed(*own, another):
             return False
         # Not a key that stands out only against a smaller one, nor a line that any change of key brings.
-        twin = [one.partition(between)[0] + line[len(line.partition(between)[0]) :] for line in own]
+        twin = [_rekeyed(line, one.partition(between)[0], between) for line in own]
         return followed <= printed(*own, *twin) and followed != printed(one, *own)
 
     results = {line.partition(between)[0] for line in subject.baseline.lines}
@@ -63,29 +66,36 @@ def check_last_key(subject: Subject) -> Iterator[Finding]:
         return
 
 
+def _rekeyed(line: bytes, key: bytes, between: bytes) -> bytes:
+    return key + b"".join(line.partition(between)[1:])
+
+
 def check_empty(subject: Subject) -> Iterator[Finding]:
-    spec = subject.spec
-    # Of several reducers, none is started without lines.
-    if spec.program or not spec.reducer or (isinstance(spec.reducers, int) and spec.reducers > 1):
-        return
-    lines = subject.inside(0)[1]
-    outcome = subject.rig.reduce(0, [])
-    if outcome.failure:
-        what, result = "fails", show_failure("with no lines", outcome.failure)
-    elif junk := [line for line in outcome.lines if _is_junk(line, subject, lines)]:
-        what, result = "prints junk", exhibit("with no lines", junk)
-    else:
-        return
-    yield Finding(
-        "empty",
-        f"the reducer {what} on empty input",
-        "it takes for granted that it has read a line, but it also runs when the mappers print nothing",
-        "finish the last key only if there was one (in awk: END { if (NR) ... }); "
-        "with --reducers 2 or more, an empty reducer is never started",
-        "--reducers 2",
-        [Exhibit("what the reducer reads", [])],
-        [exhibit("with the sample", subject.baseline.lines[:2]), result],
-    )
+    for number in subject.reducing_steps():
+        reducers = subject.job.steps[number].spec.reducers
+        if isinstance(reducers, int) and reducers > 1:
+            continue  # of several reducers, none is started without lines
+        lines = subject.inside(number)[1]
+        outcome = subject.rig.reduce(number, [])
+        is_last = number + 1 == len(subject.job.steps)  # what the others print is encoded
+        if outcome.failure:
+            what, result = "fails", show_failure("with no lines", outcome.failure)
+        elif junk := [line for line in outcome.lines if is_last and _is_junk(line, subject, lines)]:
+            what, result = "prints junk", exhibit("with no lines", junk)
+        else:
+            continue
+        yield Finding(
+            "empty",
+            f"{subject.name_of('reducer', number)} {what} on empty input",
+            "it takes for granted that it has read a line, but it also runs when the mappers print nothing",
+            "yield a result only if there was a pair"
+            if subject.spec.program
+            else "finish the last key only if there was one (in awk: END { if (NR) ... }); "
+            "with --reducers 2 or more, an empty reducer is never started",
+            None if subject.spec.program else "--reducers 2",
+            [Exhibit("what the reducer reads", [])],
+            [exhibit("with the sample", subject.baseline.lines[:2]), result],
+        )
 
 
 def _is_junk(line: bytes, subject: Subject, read: Sequence[bytes]) -> bool:

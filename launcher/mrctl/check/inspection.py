@@ -69,9 +69,8 @@ def inspect(spec: JobSpec, engine: Engine) -> Inspection:
         topics = [_CHECKS[check] for check, (_, own) in zip(checks, outcomes, strict=True) if own == why]
         notes.append(f"could not check {', '.join(topics)}: {why}")
     if not (found or subject.baseline.lines):
-        notes.append(
-            "the job prints nothing for the sample, so little could be checked; try a larger --sample"
-        )
+        advice = "; try a larger --sample" if subject.is_partial or subject.is_slow else ""
+        notes.append(f"the job prints nothing for the sample, so little could be checked{advice}")
     sample = {
         "files": len({item.file for item in subject.case}),
         "records": len(subject.case),

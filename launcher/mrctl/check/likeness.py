@@ -6,6 +6,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 # What may differ between results that agree, from the least to the most.
@@ -29,7 +30,8 @@ def likeness(first: Sequence[bytes], second: Sequence[bytes]) -> Likeness:
     counts = Counter(first)
     counts.subtract(second)
     left, right = list((+counts).elements()), list((-counts).elements())
-    for verdict, unmatched in ((LINE_ORDER, None), (LAST_DIGITS, _by_value), (ITEM_ORDER, _by_items)):
+    by_items = partial(_by_items, whole=first)
+    for verdict, unmatched in ((LINE_ORDER, None), (LAST_DIGITS, _by_value), (ITEM_ORDER, by_items)):
         nearly = left, right
         if unmatched and left and right:
             left, right = unmatched(left, right)
@@ -72,6 +74,8 @@ def _close(first: bytes, second: bytes) -> bool:
     if first.lstrip(b"-").isdigit() and second.lstrip(b"-").isdigit():
         return not (first + second).strip(b"-0")  # whole numbers are exact, but for -0
     a, b = float(first), float(second)
+    if (b"%.6g" % a == second and not a.is_integer()) or (b"%.6g" % b == first and not b.is_integer()):
+        return True  # as awk prints a fraction
     mantissas = [text.lower().partition(b"e")[0] for text in (first, second)]
     digits = max(len(text.replace(b".", b"").lstrip(b"-0")) for text in mantissas)
     decimals = max(len(text.partition(b".")[2]) for text in mantissas)
@@ -81,11 +85,19 @@ def _close(first: bytes, second: bytes) -> bool:
     return math.isfinite(a - b) and abs(a - b) <= max(share * max(abs(a), abs(b)), last_place, cancelled)
 
 
-def _by_items(first: list[bytes], second: list[bytes]) -> tuple[list[bytes], list[bytes]]:
-    """The lines that have no partner with the same key and the same items, such as those of a printed set."""
+def _is_table(lines: Sequence[bytes]) -> bool:
+    """Whose columns must keep their places. A lone line is taken for one only if it holds figures."""
+    widths = {line.count(b"\t") for line in lines}
+    if len(lines) == 1 and not all(map(_NUMBER.fullmatch, lines[0].split(b"\t")[1:])):
+        return False
+    return len(widths) == 1 and widths != {0}
 
-    widths = {line.count(b"\t") for line in first}
-    is_table = len(first) > 1 and len(widths) == 1 and widths != {0}  # whose columns must keep their places
+
+def _by_items(
+    first: list[bytes], second: list[bytes], whole: Sequence[bytes]
+) -> tuple[list[bytes], list[bytes]]:
+    """The lines that have no partner with the same key and the same items, such as those of a printed set."""
+    is_table = _is_table(whole) or (len(first) > 1 and _is_table(first))
 
     def items(line: bytes) -> tuple[bytes, ...]:
         if is_table:

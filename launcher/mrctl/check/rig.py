@@ -48,6 +48,7 @@ class Setup:
     reducers: int = 1  # for each step that did not ask for a single one
     keys: tuple[str, int] | None = None  # another separator and number of key fields
     steps: Sequence[Packed] | None = None  # in place of the job's own
+    reduce: bool = True  # without, the result is what the reducers would read
 
 
 @dataclass
@@ -130,7 +131,7 @@ class Rig:
                 plan = _varied(packed.step, setup)._replace(
                     pieces=tuple(Piece(n, *span) for n, span in enumerate(spans))
                 )
-                plan = plan._replace(reducer=_CAT) if tap else plan
+                plan = plan._replace(reducer=_CAT) if tap or not setup.reduce else plan
                 kept = self._kept(number) if tap else None
                 with self._task(plan, packed.bundle_dir, room, kept) as (task, outcome):
                     runs = RunFolder(f"{room}/runs")

@@ -149,7 +149,9 @@ def _only_here(subject: Subject, names: list[str]) -> Iterator[Finding]:
             small = found and contrast.shrink(found, usual, without)
         if small:
             if failure := small.second.failure:
-                small.second.failure = failure._replace(stderr=failure.stderr.replace(_nowhere(name), name))
+                stand_in = rf"(\./)?{re.escape(_nowhere(name).removeprefix('./'))}"  # pathlib drops the ./
+                said = name.join(re.split(stand_in, failure.stderr)[::2])
+                small.second.failure = failure._replace(stderr=said)
             option, base = f"--file {shlex.quote(paths[name])}", os.path.basename(name.rstrip("/"))
             yield Finding(
                 "unshipped",

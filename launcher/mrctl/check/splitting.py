@@ -23,10 +23,14 @@ def check_split(subject: Subject) -> Iterator[Finding]:
     if found and _has_combiner(subject):  # which may be the one to blame
         whole, cut = Setup(combine=0), Setup(cut=True, combine=0)
         found = contrast.find(case, whole, cut)
+    if not found and spec.reducer and not spec.program:  # a maximum, say, mostly hides that lines are lost
+        whole, cut = Setup(combine=0, reduce=False), Setup(cut=True, combine=0, reduce=False)
+        found = Difference(case, subject.rig.run(case, whole), subject.rig.run(case, cut))
+        if contrast.agree(found.first, found.second) or not _skips_first(subject, contrast, found, whole):
+            return
     if not found or found.first.failure:
         return
-    starts = set(after_cuts(case))
-    if contrast.agree(found.second, subject.rig.run([item for item in case if item not in starts], whole)):
+    if _skips_first(subject, contrast, found, whole):
         cause = "the mapper skips its first line as a header, but in all later calls that line is data"
         cure = "take the skipping out of the mapper" + ("" if spec.skip_header else ", and add --skip-header")
         option = None if spec.skip_header else "--skip-header"
@@ -36,8 +40,16 @@ def check_split(subject: Subject) -> Iterator[Finding]:
         contrast.rule_out_chance(found)
         cause, cure, option = _other_cause(subject, contrast, found, cut)
     small = contrast.shrink(found, whole, cut, _near_cuts(case))
-    shown = contrast.show(small, ("in one piece", "cut up"), cut=True)
+    whose = "" if whole.reduce else "the mapper's output "
+    shown = contrast.show(small, (f"{whose}in one piece", f"{whose}cut up"), cut=True)
     yield Finding("split", "the result depends on how the input is split", cause, cure, option, *shown)
+
+
+def _skips_first(subject: Subject, contrast: Contrast, found: Difference, whole: Setup) -> bool:
+    starts = set(after_cuts(found.case))
+    return contrast.agree(
+        found.second, subject.rig.run([item for item in found.case if item not in starts], whole)
+    )
 
 
 def _other_cause(subject: Subject, contrast: Contrast, found: Difference, cut: Setup) -> tuple[str, str, str]:
