@@ -66,7 +66,7 @@ class Job:
 
     def getparam(self, key: str, default: Any = None) -> Any:
         """The same in the launcher and in every task."""
-        for param in self.opts["param"]:
+        for param in (*self.opts["param"], *self.opts["cmdenv"]):
             name, _, value = str(param).partition("=")
             if name == key:
                 return value

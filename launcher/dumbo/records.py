@@ -20,13 +20,19 @@ _BOM = b"\xef\xbb\xbf"
 
 
 def read_batches(
-    chunks: Iterable[bytes], kind: str = "auto", *, offset: int = 0, rule: str = "", strict: bool = False
+    chunks: Iterable[bytes],
+    kind: str = "auto",
+    *,
+    offset: int = 0,
+    after_bom: bool = False,
+    rule: str = "",
+    strict: bool = False,
 ) -> Iterator[tuple[bool, Batch]]:
     """With each batch, whether it is text. There a key is an offset in the file, which is at `offset` now."""
     rest = blocks(chunks)
     first = next(rest, b"")
     if not offset and first.startswith(_BOM):
-        first, offset = first[len(_BOM) :], len(_BOM)
+        first, offset, after_bom = first[len(_BOM) :], len(_BOM), True
     elif not offset and first.startswith((b"\xff\xfe", b"\xfe\xff")) and b"\0" in first[:2000]:
         raise Error("the input is UTF-16 text: save it as UTF-8, or use: iconv -f UTF-16 -t UTF-8")
     rest = chain([first], rest)
@@ -38,7 +44,10 @@ def read_batches(
         yield from ((False, load_typed(lines_of(block))) for block in rest)
     else:
         found = _lines(rest, offset) if rule in ("", "line") else _by_rule(rest, rule, offset)
-        yield from ((True, batch) for batch in found)
+        for keys, values in found:
+            if after_bom and keys[:1] == [len(_BOM)]:  # programs know a header by its key of 0
+                keys = [0, *keys[1:]]
+            yield True, (keys, values)
 
 
 def _lines(text: Iterable[bytes], offset: int) -> Iterator[Batch]:

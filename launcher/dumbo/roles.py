@@ -49,7 +49,8 @@ class Role:
         if isinstance(given, type):
             mixed = given if issubclass(given, MapRedBase) else type(given.__name__, (given, MapRedBase), {})
             given = mixed()
-        self.function: Callable[..., Any] = getattr(given, _method(role), given)
+        method = getattr(given, _method(role), None)  # or just a look-up table of that name
+        self.function: Callable[..., Any] = method if callable(method) else given
         if not callable(self.function):
             raise Error(f"the {role} {type(given).__name__} needs a method {_method(role)} or __call__")
         self._hooks = {

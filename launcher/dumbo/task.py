@@ -131,6 +131,7 @@ class Task:
                 chunks_of(stream),
                 self._settings.first("reads"),
                 offset=int(os.environ.get("MRCTL_INPUT_OFFSET", 0)),
+                after_bom="MRCTL_AFTER_BOM" in os.environ,
                 rule=os.environ.get("MRCTL_RECORDS", ""),
                 strict="debug" in self._settings,
             )

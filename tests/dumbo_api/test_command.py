@@ -46,7 +46,7 @@ def test_outputs_and_files(dumbo, mrctl, sh, tmp_path):
         ("-numreducetask 2", "did you mean -numreducetasks?"),
         ("-getpath yes", "-getpath yes is not supported"),
         ("-inputformat sequencefile", "-inputformat sequencefile is not supported"),
-        ("-overwrite true", "neither yes nor no"),
+        ("-overwrite true", "takes yes or no, and got true"),
         ("-hadoop nowhere", "neither a cluster nor a folder"),
         ("-input . -delinputs yes", "would remove the output"),
     ],
@@ -213,3 +213,22 @@ def test_a_variable_of_one_step_is_hidden_like_any_other(sh, tmp_path):
 
     assert b"KEY=(hidden)" in shown
     assert b"secret" not in shown
+
+
+def test_a_header_after_a_bom_a_table_called_map_and_a_variable(dumbo, tmp_path):
+    text = """import dumbo
+class Mapper:
+    map = {"Oslo": "north"}
+    def __call__(self, key, value):
+        if key:
+            yield self.map.get(value, value), 1
+def runner(job):
+    for _ in range(int(job.getparam("steps", 0))):
+        job.additer(Mapper)
+dumbo.main(runner)
+"""
+    write(tmp_path, {"p.py": text, "in": "\ufeffcity\nOslo\n"})
+
+    ok(dumbo("start", "p.py", "-input", "in", "-output", "out", "-cmdenv", "steps=1"))
+
+    assert list(read(tmp_path / "out")) == [("north", 1)]

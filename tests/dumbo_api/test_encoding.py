@@ -190,7 +190,8 @@ def test_a_lines_key_is_its_offset(parts, size):
     data = b"\xef\xbb\xbf" + b"".join(parts)
     found = [pair for _, batch in read_batches(chopped(data, size)) for pair in zip(*batch, strict=True)]
     assert [line.encode(errors="surrogateescape") for _, line in found] == data[3:].splitlines()
-    assert [data[offset:].splitlines()[0] for offset, _ in found] == data[3:].splitlines()
+    assert [offset for offset, _ in found[:1]] == [0] * bool(parts)
+    assert [data[offset or 3 :].splitlines()[0] for offset, _ in found] == data[3:].splitlines()
 
 
 @seeded

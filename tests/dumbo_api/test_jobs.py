@@ -71,12 +71,12 @@ def test_a_detached_job_of_three_steps(either, tmp_path):
     ]
     shown = report(either, "jobs", "show", job)
     assert shown["counters"]["Program"] == {"lines": 3}
-    assert ok(either("jobs", "oob", job, "offsets")) == b"3 10 18 "
+    assert ok(either("jobs", "oob", job, "offsets")) == b"0 10 18 "
     assert b"stray" in ok(either("jobs", "logs", job))
     calls = {row["function"]: row["calls"] for row in report(either, "jobs", "pstats", job, "--limit", "0")}
     assert calls["runner"] >= 6  # in each task
     assert "--overwrite" in failed(either("jobs", "pstats", job, "--output", "in"), 2)
-    assert load_side_result("offsets", job) == b"3 10 18 "
+    assert load_side_result("offsets", job) == b"0 10 18 "
     if shown["cluster"]:
         eventually(lambda: job not in hdfs_names(either, ".mrctl/work"))
     eventually(lambda: not any(scratch.iterdir()))

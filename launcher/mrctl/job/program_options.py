@@ -55,7 +55,9 @@ def check_known(opts: Options, known: tuple[str, ...]) -> None:
 def switch(opts: Options, name: str) -> bool:
     value = opts.first(name, "no")
     if value not in ("yes", "no") and (name, value) != ("addpath", "iter"):
-        raise UsageError(f"-{name} {value} is neither yes nor no", next_step=f"write -{name} yes")
+        raise UsageError(
+            f"-{name} takes yes or no, and got {value or 'nothing'}", next_step=f"write -{name} yes"
+        )
     return bool(value != "no")
 
 

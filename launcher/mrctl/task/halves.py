@@ -79,10 +79,13 @@ class Task:
         head, rest = peek(text)
         if head or not piece.start:  # an empty file has its mapper call; an empty cut of a file has none
             text = chain([head] if head else [], rest)
-            rule = parse_rule(piece.source.records).text
-            yield from self._call(
-                self._plan.mapper, text, piece, MRCTL_INPUT_OFFSET=str(offset), MRCTL_RECORDS=rule
-            )
+            known = {
+                "MRCTL_INPUT_OFFSET": str(offset),
+                "MRCTL_RECORDS": parse_rule(piece.source.records).text,
+            }
+            if offset and not (piece.start or piece.source.origin or self._plan.skip_header):
+                known["MRCTL_AFTER_BOM"] = "1"
+            yield from self._call(self._plan.mapper, text, piece, **known)
 
     def _for_shuffle(self, piece: Piece) -> Iterator[bytes]:
         text = blocks(self._mapped(piece))
