@@ -4,6 +4,8 @@ import json
 import shutil
 from pathlib import Path
 
+import pytest
+
 from mrctl.job.events import Finished, decode
 from mrctl.job.record import JobFolder
 from tests.jobs.support import failed, ok, parts, report, write
@@ -38,6 +40,27 @@ def test_damaged_and_newer_records_are_named_and_spoil_no_other(mrctl):
     assert [job["id"] for job in report(mrctl, "jobs", "list")] == [sound]
     assert "is damaged" in failed(mrctl("jobs", "show", damaged))
     assert "newer mrctl" in failed(mrctl("jobs", "show", newer))
+
+
+@pytest.mark.parametrize("change", [{"format": 99}, {"created": None}, {"spec": {}}, {"name": 5}])
+def test_a_name_never_falls_back_to_an_older_job(mrctl, change):
+    older, newer = (report(mrctl, "run", "--mapper", "cat", "--name", "nightly")["id"] for _ in range(2))
+    record = mrctl.home / "jobs" / newer / "job.json"
+    record.write_text(json.dumps({**json.loads(record.read_text()), **change}))
+
+    assert newer in mrctl("jobs", "list").stderr
+    for key in ("nightly", "@"):
+        assert f"job {newer}" in failed(mrctl("jobs", "purge", key))
+    assert report(mrctl, "jobs", "show", older[:6])["id"] == older
+    latest = report(mrctl, "run", "--mapper", "cat", "--name", "nightly")["id"]
+    assert report(mrctl, "jobs", "show", "nightly")["id"] == latest
+
+
+def test_a_kept_result_that_lacks_a_part_is_not_printed(mrctl):
+    ok(mrctl("run", "--mapper", 'rmdir "$MRCTL_OOB"; cat', input=b"a\n"))
+    Path(ok(mrctl("jobs", "results", "--places")).decode().strip()).unlink()
+
+    assert "has since been changed or removed" in failed(mrctl("jobs", "results"))
 
 
 def test_an_option_of_a_newer_version_is_named(mrctl, tmp_path):

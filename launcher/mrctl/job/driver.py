@@ -79,7 +79,7 @@ def close_parts(store: Store, folder: JobFolder, so_far: Finished, parts: int | 
     """Commit a job's result, which has `parts` parts where that is known."""
     record, output = folder.record, folder.record.output
 
-    def check() -> str | None:
+    def check() -> str:
         whole = []
         for entry in list(store.list(record.parts_dir)):
             if entry.name.startswith(UNFINISHED):
@@ -92,7 +92,7 @@ def close_parts(store: Store, folder: JobFolder, so_far: Finished, parts: int | 
                 f"something removed files from {store.show(record.parts_dir)} while the job ran",
                 next_step=f"run it again: mrctl jobs rerun {record.id}",
             )
-        return stamp_from(whole) if output else None
+        return stamp_from(whole)
 
     stamp = through_outages(check, folder)
     if output and output.tag:

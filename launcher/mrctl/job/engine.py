@@ -6,9 +6,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
-from mrctl.job.events import RUNNING, Event, Finished, decode
+from mrctl.job.events import RUNNING, Event, Finished, decode, error_from
 from mrctl.job.ledger import Document
 from mrctl.job.record import Record
 from mrctl.job.scratch import Scratch
@@ -52,6 +52,13 @@ class Job:
         return self.finished
 
 
+class Unreadable(NamedTuple):
+    """A record that is damaged, or of a later format."""
+
+    error: MrctlError
+    created: float
+
+
 class Engine(ABC):
     cluster: str | None = None  # its name
     hdfs_home: str | None = None
@@ -85,8 +92,17 @@ class Engine(ABC):
     def ask(self, question: str, *args: Any) -> Iterator[Document]:
         """Call a method of the engine's `Ledger`."""
 
-    def jobs(self, key: str | None = None, limit: int | None = None) -> list[Job]:
-        return [Job(Record.decode(job["record"]), job["latest"]) for job in self.ask("jobs", key, limit)]
+    def jobs(
+        self, key: str | None = None, limit: int | None = None, unreadable: list[Unreadable] | None = None
+    ) -> list[Job]:
+        """`unreadable` gets the records that are passed over."""
+        found = []
+        for job in self.ask("jobs", key, limit):
+            if "record" in job:
+                found.append(Job(Record.decode(job["record"]), job["latest"]))
+            elif unreadable is not None:
+                unreadable.append(Unreadable(error_from(job["unreadable"]), job["created"]))
+        return found
 
     def documents(self, job_id: str, *, follow: bool) -> Iterator[Document]:
         return filter(None, self.ask("events", job_id, 0, follow))

@@ -52,7 +52,7 @@ class TaskEnded:
 class Finished:
     state: str
     result: str | None = None  # the folder of parts, in the engine's store
-    stamp: str | None = None  # of an output, to tell when another has taken its place
+    stamp: str | None = None  # of the result, to tell when it has been changed
     counters: Counters = field(default_factory=dict)
     log_lines: int = 0
     seconds: float = 0

@@ -14,7 +14,7 @@ from typing import Any
 
 from mrctl.job.cleanup import Cleanup, Janitor
 from mrctl.job.driver import Work, detach, outcome_of
-from mrctl.job.events import SUCCEEDED
+from mrctl.job.events import SUCCEEDED, error_fields
 from mrctl.job.record import JobFolder, Record, lock_folder
 from mrctl.storage.local import LocalStore
 from mrctl_cluster.errors import MrctlError, UsageError
@@ -58,7 +58,10 @@ class Ledger:
     def jobs(
         self, key: str | None = None, limit: int | None = None, known: Container[str] = ()
     ) -> Iterator[Document]:
-        """The newest first: each one's record, and the latest event of each kind. Of `known` ones, the id."""
+        """The newest first: each one's record, and the latest event of each kind. Of `known` ones, the id.
+
+        Before them comes a document for each record that cannot be read.
+        """
         found = []
         for folder in self._folders():
             if os.path.basename(folder.path) in known:
@@ -66,9 +69,10 @@ class Ledger:
                 continue
             try:
                 record = folder.record
-            except MrctlError:
+            except MrctlError as error:
                 if key and os.path.basename(folder.path).startswith(key):
                     raise
+                yield {"unreadable": error_fields(error), "created": folder.created()}
                 continue
             if key is None or record.id.startswith(key) or record.name == key:
                 found.append(folder)

@@ -61,7 +61,11 @@ class Record:
             raise MrctlError(f"job {fields['id']} was recorded by a newer mrctl", next_step="upgrade mrctl")
         for name in ("output", "deliver_to"):
             fields[name] = fields[name] and Output(**fields[name])
-        return cls(**fields)
+        record = cls(**fields)
+        texts = (record.id, record.name, record.work_dir, record.parts_dir, record.spec["cwd"])
+        if not (isinstance(record.created, (int, float)) and all(isinstance(text, str) for text in texts)):
+            raise TypeError("a field has the wrong type")
+        return record
 
 
 class JobFolder:
@@ -79,12 +83,17 @@ class JobFolder:
                 raise MrctlError(
                     f"the record of job {os.path.basename(self.path)} is damaged",
                     where=self.path,
-                    next_step="delete that folder; the job's output is not in it",
+                    next_step="copy what you need from result/ and oob/ in that folder, and delete it; "
+                    "an --output is not in it",
                 ) from error
         return self._record
 
     def save(self, record: Record) -> None:
         publish(LocalStore(), f"{self.path}/job.json", [json.dumps(record.encode()).encode()])
+
+    def created(self) -> float:
+        """Known without the record, since nothing writes to the lock."""
+        return os.path.getmtime(f"{self.path}/lock" if self.has("lock") else self.path)
 
     def has(self, name: str) -> bool:
         return os.path.exists(f"{self.path}/{name}")

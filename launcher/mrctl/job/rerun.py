@@ -26,7 +26,7 @@ def spec_again(record: Record, output: str | None, overwrite: bool) -> JobSpec:
         name: tuple(value) if isinstance(value, list) else value for name, value in record.spec.items()
     }
     check_same_folder(record)
-    if any(name == "-" or name.startswith("/dev/") for name in fields["inputs"]):
+    if any(name == "-" or name.startswith("/dev/") for name in fields.get("inputs", ())):
         raise UsageError(
             f"job {record.id} read its input from a pipe", next_step="pipe it into `mrctl run` again"
         )

@@ -24,7 +24,10 @@ KEPT_RESULT_BYTES = 64 * MB  # a printed result up to this size stays with the j
 
 
 def check_still_there(store: Store, record: Record, finished: Finished) -> None:
-    if finished.result and finished.stamp and stamp_of(store, finished.result) != finished.stamp:
+    if not (finished.result and finished.stamp):
+        return
+    stamp = stamp_of(store, finished.result)
+    if stamp != finished.stamp and (stamp or record.output):  # one that mrctl moved is explained later
         raise _gone(record, f"{store.show(finished.result)} has since been changed or removed")
 
 

@@ -29,7 +29,7 @@ class SideResults:
 
     def take(self, written_dir: str) -> None:
         """What one call of a script has left."""
-        for entry in os.scandir(written_dir):
+        for entry in os.scandir(written_dir) if os.path.isdir(written_dir) else ():
             if not entry.is_file():
                 raise _refused(f"the side result {entry.name} is no file", "write only files in $MRCTL_OOB")
             self._size += entry.stat().st_size

@@ -54,6 +54,7 @@ class Site:
                 if "record" in answer
                 else ended[answer["id"]]
                 for answer in self.engine.ask("jobs", None, None, frozenset(ended))
+                if "unreadable" not in answer
             )
             return {job.record.id: job for job in jobs}
 

@@ -35,11 +35,15 @@ def list_jobs(
     """List your jobs, the newest first."""
     from mrctl.cli.engines import open_engines
     from mrctl.cli.jobs.view import job_rows
+    from mrctl.job.engine import Unreadable
     from mrctl.job.lookup import all_jobs
     from mrctl.job.view import job_document
 
+    unreadable: list[Unreadable] = []
     with open_engines(cluster, local, accept_new_host_keys) as engines:
-        documents = [job_document(*pair) for pair in all_jobs(engines, None, limit or None, say)]
+        documents = [job_document(*pair) for pair in all_jobs(engines, None, limit or None, say, unreadable)]
+    for error, _ in unreadable:
+        say(f"warning: leaving out a job: {error.what}")
     if as_json:
         show_json(documents)
     elif documents:
