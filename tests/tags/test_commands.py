@@ -6,6 +6,7 @@ import io
 import json
 import random
 import tarfile
+from dataclasses import replace
 
 import pytest
 
@@ -193,3 +194,45 @@ def test_a_file_and_a_folder_of_one_name_both_come_back(mrctl, tmp_path):
     ok(mrctl("data", "cat", "t", "--output", "back"))
 
     assert files_in(tmp_path / "back") == {"x": b"file", "2-x/y": b"inside", "3-x": b"file"}
+
+
+def _damaged_tar_files():
+    whole = io.BytesIO()
+    with tarfile.open(fileobj=whole, mode="w", format=tarfile.USTAR_FORMAT) as tar:
+        for name in "abc":
+            member = tarfile.TarInfo(name)
+            member.size = 512
+            tar.addfile(member, io.BytesIO(name.encode() * 512))
+    plain, second = whole.getvalue(), 1024
+    packed = gzip.compress(plain, 0)
+    return packed, {
+        "flipped-header.tar": plain[:second] + b"x" + plain[second + 1 :],
+        "zeroed-header.tar": plain[:second] + bytes(512) + plain[second + 512 :],
+        "cut-in-a-header.tar": plain[: second + 100],
+        "cut-between-files.tar": plain[:second],
+        "two-in-a-row.tar": plain * 2,
+        "flipped-content.tgz": packed.replace(b"bbbb", b"bbxb", 1),
+        "cut-checksum.tgz": packed[:-6],
+    }
+
+
+def test_a_damaged_archive_replaces_nothing(mrctl, tmp_path):
+    sound, damaged = _damaged_tar_files()
+    write(tmp_path, {**damaged, "log.gz": gzip.compress(b"log\n")})
+    ok(mrctl("data", "push", "t", "--untar", "-", input=sound))
+    ok(mrctl("data", "push", "t", "log.gz"))
+    write(tmp_path, {"log.gz": gzip.compress(b"a newer log\n")[:-6]})
+
+    for name in damaged:
+        assert "not a whole tar file" in failed(mrctl("data", "push", "t", "-x", name, "--replace"), 2), name
+    assert "not a whole .gz file" in failed(mrctl("data", "push", "t", "log.gz", "--update"))
+    assert ok(mrctl("data", "cat", "t")) == b"a" * 512 + b"b" * 512 + b"c" * 512 + b"log\n"
+
+
+def test_an_absolute_path_updates_its_file_from_any_folder(mrctl, tmp_path):
+    write(tmp_path, {"logs/day": "once\n"})
+
+    for folder in (tmp_path, tmp_path / "logs", tmp_path.parent):
+        ok(replace(mrctl, cwd=folder)("data", "push", "t", tmp_path / "logs/day", "--update"))
+
+    assert ok(mrctl("data", "cat", "t")) == b"once\n"

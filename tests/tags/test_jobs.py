@@ -193,3 +193,35 @@ def test_a_job_whose_tag_was_taken_keeps_its_result(mrctl, gate, tmp_path):
 
     assert f"is whole, in tag://t:{job}" in failed(mrctl("jobs", "wait", job))
     assert ok(mrctl("data", "cat", "t", f"t:{job}")) == b"push\njob\n"
+
+
+def test_jobs_read_a_tag_by_the_rule_that_it_shows(mrctl, tmp_path):
+    write(tmp_path, {"in": "a\nb\n\nc\nd\ne\n"})
+    sizes = ("run", "--mapper", "wc -l", "--lines-per-map", "1", "--input")
+    ok(mrctl("data", "push", "whole", "in"))
+    ok(mrctl("data", "chunk", "cut", "in", "--size", "2"))
+
+    ok(mrctl("data", "tag", "whole", "--records", "paragraph"))
+    cure = failed(mrctl("data", "tag", "cut", "--records", "paragraph"), 2).partition("anew: mrctl ")[2]
+    ok(mrctl(*cure.split()))
+
+    assert ok(mrctl(*sizes, "tag://whole")).split() == ok(mrctl(*sizes, "tag://cut")).split() == [b"3", b"3"]
+    assert "added with: paragraph" in mrctl("data", "push", "whole", "in", "--records", "file").stderr
+    assert (
+        "added with: file, paragraph"
+        in mrctl("data", "tag", "top", "tag://whole", "--records", "line").stderr
+    )
+    assert report(mrctl, "data", "stat", "whole")[0]["other_records"] == ["paragraph"]
+
+
+def test_a_job_does_not_replace_a_tag_that_it_reads(mrctl):
+    ok(mrctl("run", "--mapper", "cat", "--output", "tag://day:sum", input=b"a\nb\n"))
+    ok(mrctl("data", "tag", "all", "tag://day:sum"))
+    job = ("run", "--mapper", "head -1", "--output", "tag://day:sum", "--overwrite", "--input")
+
+    for name in ("tag://day:sum", "tag://day:*", "tag://all"):
+        assert "is also an input" in failed(mrctl(*job, name), 2)
+
+    ok(mrctl("data", "cp", "day:sum", "before"))
+    ok(mrctl(*job, "tag://before"))
+    assert ok(mrctl("data", "cat", "before", "day:sum")) == b"a\nb\na\n"

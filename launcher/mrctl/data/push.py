@@ -9,13 +9,20 @@ from typing import NamedTuple
 
 from mrctl.data.batch import Packing, new_batch
 from mrctl.data.choosing import Choice, choose
+from mrctl.job.diagnosis import explain
 from mrctl.job.engine import Engine, Watcher
 from mrctl.job.inputs import tag_sources
 from mrctl.job.scratch import Scratch
+from mrctl.storage.local import LocalStore
+from mrctl.storage.parallel import map_all
 from mrctl.storage.tags.catalog import holding
 from mrctl.storage.tags.edits import added, change, moved_link
 from mrctl.storage.tags.manifest import Blob, Link, Tag
+from mrctl.task.faults import TaskError
+from mrctl.task.monitor import Monitor
+from mrctl.task.plan import Source
 from mrctl.task.records import checked_rule
+from mrctl.task.source import file_bytes
 from mrctl_cluster.errors import UsageError
 
 
@@ -50,6 +57,8 @@ def push(
             watcher.say(f"note: {note}")
         sources = [s._replace(records=checked_rule(records or s.records or before.records)) for s in found]
         size = sum(source.size for source in sources)
+        if before.entries and (replace or update) and not packing.chunk_bytes:
+            _check_packed(sources, engine)
         with new_batch(shelf, sources, packing, engine.store, _progress(watcher, size)) as blobs:
             names = {blob.name for blob in blobs} if update else set()
 
@@ -94,6 +103,19 @@ def copy_tag(engine: Engine, source: str, target: str, watcher: Watcher, *, over
             return added(tag._replace(records=original.records), entries, replace=True)
 
         return change(tags, target, edit)
+
+
+def _check_packed(sources: list[Source], engine: Engine) -> None:
+    """They are stored unread, and a damaged one must not take the place of a sound one."""
+
+    def read(source: Source) -> None:
+        for _ in file_bytes(engine.store if source.in_hdfs else LocalStore(), source, Monitor()):
+            pass
+
+    try:
+        map_all(read, [source for source in sources if source.codec])
+    except TaskError as error:
+        raise explain(error.failure) from error
 
 
 def _progress(watcher: Watcher, total: int) -> Callable[[int], None]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Sequence
 
-from mrctl.data.choosing import inside_name
 from mrctl.job.output import DRAFT_PREFIX
 from mrctl.storage.local import LocalStore
+from mrctl.storage.paths import inside_name
 from mrctl.storage.sequence import read_in_order
 from mrctl.storage.store import Store
 from mrctl.storage.tags.manifest import Blob

@@ -14,7 +14,7 @@ from mrctl.job.engine import Engine
 from mrctl.job.inputs import Inputs
 from mrctl.job.output import Output
 from mrctl.job.places import Place, local_path, missing_file, parse_place
-from mrctl.job.prepare import claim_place, input_notes, refuse_overlap
+from mrctl.job.prepare import claim_place, input_notes, refuse_found_overlap, refuse_overlap
 from mrctl.job.sample import take_sample
 from mrctl.job.scratch import Scratch
 from mrctl.job.spec import JobSpec
@@ -80,8 +80,8 @@ def prepare_jar(spec: JobSpec, engine: Engine, scratch: Scratch) -> PreparedJar:
         refuse_overlap(place, [each for reader in readers.values() for each in reader.places()])
     output = place and claim_place(place, engine.store, spec.overwrite)
     found = {name: reader.sources() for name, reader in readers.items()}
-    if place and output and output.replaces:
-        refuse_overlap(place, [Place(s.in_hdfs, s.path) for sources in found.values() for s in sources])
+    if place and output:
+        refuse_found_overlap(place, output, readers.values(), found.values())
 
     inputs, sources = {}, []
     for name, files in found.items():

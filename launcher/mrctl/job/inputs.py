@@ -46,6 +46,7 @@ class Inputs:
         self._named = [(text, parse_place(text, spec.cwd, hdfs_home)) for text in spec.inputs]
         self.notes: list[str] = []
         self.skipped: list[str] = []  # hidden, yet not empty
+        self.tags_read: set[str] = set()  # linked ones too
 
     def places(self) -> list[Place]:
         return [place for text, place in self._named if text != "-" and not is_tag(text)]
@@ -133,6 +134,7 @@ class Inputs:
         tags = open_tags(self._hdfs)
         names = tags.expand([text])
         found = tags.resolve(names) if self._holds is None else tags.hold(names, self._holds)
+        self.tags_read.update(found.tags)
         for source in tag_sources(found.check(), in_hdfs=bool(self._hdfs)):
             if source.path not in self._blobs_seen:
                 self._blobs_seen.add(source.path)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 
 from mrctl.job.engine import Engine
@@ -21,7 +22,7 @@ from mrctl.storage.local import LocalStore
 from mrctl.storage.paths import is_within
 from mrctl.storage.store import Store
 from mrctl.storage.tags.catalog import open_tags
-from mrctl.storage.tags.manifest import is_tag
+from mrctl.storage.tags.manifest import SCHEME, is_tag
 from mrctl.task.compression import OUTPUT_SUFFIXES
 from mrctl.task.plan import Layout, Plan, Source
 from mrctl.task.records import parse_rule
@@ -66,8 +67,8 @@ def prepare(spec: JobSpec, engine: Engine, scratch: Scratch) -> Prepared:
     output = place and claim_place(place, engine.store, spec.overwrite)
     layout = shipment.pack(scratch.bundle_dir)
     found = {names: named.sources() for names, named in inputs.items()}
-    if place and output and output.replaces:
-        refuse_overlap(place, [Place(s.in_hdfs, s.path) for sources in found.values() for s in sources])
+    if place and output:
+        refuse_found_overlap(place, output, inputs.values(), found.values())
     first = inputs[steps[0].spec.inputs]
     sampled = [
         [] if step.reads else _sampled(as_read(found[step.spec.inputs], step.spec), step.spec, first, scratch)
@@ -151,6 +152,23 @@ def refuse_overlap(output: Place, inputs: list[Place]) -> None:
                 f"the output {output} {'is' if real(place) == folder else 'contains'} the input {place}",
                 next_step="choose an --output apart from the input",
             )
+
+
+def refuse_found_overlap(
+    place: Place, output: Output, readers: Iterable[Inputs], found: Iterable[list[Source]]
+) -> None:
+    """Globs, links and tags may lead to the output without naming it."""
+    refuse_tag_overlap(output, {name for reader in readers for name in reader.tags_read})
+    if output.replaces:
+        refuse_overlap(place, [Place(s.in_hdfs, s.path) for sources in found for s in sources])
+
+
+def refuse_tag_overlap(output: Output, tags_read: Container[str]) -> None:
+    if output.tag in tags_read:
+        raise UsageError(
+            f"the output {SCHEME}{output.tag} is also an input",
+            next_step="choose an --output apart from the input; `mrctl data cp` gives the input another name",
+        )
 
 
 def _time_zone() -> dict[str, str]:

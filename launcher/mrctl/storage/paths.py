@@ -60,3 +60,8 @@ def place(store: Store, entries: Sequence[Entry], target: str, *, into: bool) ->
                 f"{other.path} and {entry.path} would get the same name", next_step="give each its own target"
             )
     return [(entry, path) for path, entry in placed.items()]
+
+
+def inside_name(path: str) -> str:
+    """A relative name that cannot lead out of a folder."""
+    return re.sub(r"\A(/|\.\.?(/|\Z))+", "", posixpath.normpath(path)) or "_"

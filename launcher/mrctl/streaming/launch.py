@@ -13,6 +13,7 @@ from mrctl.job.inputs import tag_sources
 from mrctl.job.languages import head_of, is_interpreter, is_source
 from mrctl.job.launch import new_record, starting
 from mrctl.job.output import Output, claim
+from mrctl.job.prepare import refuse_tag_overlap
 from mrctl.job.record import Record
 from mrctl.job.scratch import Scratch
 from mrctl.job.tag_output import claim_tag
@@ -39,12 +40,13 @@ def launch(spec: StreamingSpec, engine: HadoopEngine, scratch: Scratch, watcher:
     access = engine.access
     site = Site(access.home, access.namenode_http, access.resourcemanager_http)
     inputs = [_with_literal_commas(text, engine.store, site) for text in spec.inputs]
-    inputs = _with_blobs(inputs, engine, scratch)
+    inputs, tags_read = _with_blobs(inputs, engine, scratch)
     work = prepare(replace(spec, inputs=inputs), site, scratch.bundle_dir)
     path = site.path_of(spec.output)
     output = _claim(engine.store, path, work.spec, site) if path else None
     if is_tag(spec.output):
         output = claim_tag(engine.tags, spec.output, spec.overwrite)
+        refuse_tag_overlap(output, tags_read)
     if spec.overwrite and not output:
         raise UsageError(
             f"--overwrite works only in this cluster's HDFS, not for {spec.output}",
@@ -106,12 +108,12 @@ def await_submission(engine: HadoopEngine, job_id: str, watcher: Watcher) -> boo
     return False
 
 
-def _with_blobs(inputs: list[str], engine: HadoopEngine, scratch: Scratch) -> list[str]:
-    """In place of tags. A blob that several of them reach is read once."""
+def _with_blobs(inputs: list[str], engine: HadoopEngine, scratch: Scratch) -> tuple[list[str], set[str]]:
+    """In place of tags, and all tags that they reach. A blob that several of them reach is read once."""
     texts = [text for value in inputs for text in split_inputs(value)]
     tags = [text for text in texts if is_tag(text)]
     if not tags:
-        return inputs
+        return inputs, set()
     found = engine.tags.hold(engine.tags.expand(tags), scratch.holds).check()
     sources = list(tag_sources(found, in_hdfs=True))
     for source in sources:
@@ -123,7 +125,7 @@ def _with_blobs(inputs: list[str], engine: HadoopEngine, scratch: Scratch) -> li
     ]
     if not paths:
         raise UsageError(f"{tags[0]} holds no data", next_step="add some with `mrctl data push`")
-    return paths
+    return paths, set(found.tags)
 
 
 def _with_literal_commas(text: str, hdfs: Store, site: Site) -> str:

@@ -9,7 +9,7 @@ from flask import Blueprint, abort, render_template
 from mrctl.storage.parallel import map_all
 from mrctl.storage.paths import hdfs_path
 from mrctl.storage.tags.catalog import Contents
-from mrctl.storage.tags.manifest import LOGIN, SCHEME, Link, is_tag
+from mrctl.storage.tags.manifest import LOGIN, SCHEME, Link, is_tag, other_rules
 from mrctl.web.browse import DATA_AGE_S, browse, chosen_offset, crumbs
 from mrctl.web.feeds import Reading
 from mrctl.web.page import arguments, cluster_site, matches, noted, paged, site_called, sites
@@ -53,6 +53,7 @@ def tag(where: str) -> str:
         shown = {
             "tag": found,
             "contents": contents,
+            "other_rules": other_rules(found, blobs),
             "nested": [target.removeprefix(SCHEME) for target in links if is_tag(target)],
             "paths": [target for target in links if not is_tag(target)],
             "blobs": paged([blob for blob in blobs if matches(blob.name)]),

@@ -100,6 +100,9 @@ def _head(store: Store, file: Entry, size: int) -> tuple[bytes, bool, str]:
         while read < min(file.size, MAX_PACKED_BYTES):
             length = max(read, WINDOW_BYTES)
             chunk = b"".join(store.read(file.path, read, length))
+            if len(chunk) < min(length, file.size - read):
+                yield chunk
+                raise DamagedError("it is shorter than when it was listed")
             read += length
             yield chunk
 
@@ -121,7 +124,7 @@ def _preview(data: bytes, name: str, more: bool) -> tuple[Preview, int]:
     """Also how many of the bytes it shows."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         shown, _ = _preview(data.decode("utf-16", "replace").encode(), name, more)
-        return replace(shown, note="UTF-16, which jobs read as raw bytes"), len(data)
+        return replace(shown, note="UTF-16, which jobs refuse; convert it to UTF-8"), len(data)
     if _is_binary(data):
         known = next((f", {kind}" for magic, kind in _FORMATS.items() if data.startswith(magic)), "")
         head = data[:_HEX_BYTES]

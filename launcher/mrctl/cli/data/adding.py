@@ -113,6 +113,7 @@ def tag(
     ] = False,
 ) -> None:
     """Make a tag, and link other tags and paths from it. No data is copied."""
+    from mrctl.cli.data.view import note_other_rules
     from mrctl.storage.tags.edits import link, unlink
     from mrctl.task.records import checked_rule
     from mrctl.task.source import BOM
@@ -128,6 +129,8 @@ def tag(
         tags = engine.tags
         now = unlink(tags, name, named) if remove else link(tags, name, named, replace=replace, records=rule)
         say(f"tag://{tags.canonical(name)} lists {_entries(len(now.entries))}")
+        if records:
+            note_other_rules(now, tags.resolve([name]).blobs)
 
 
 @app.add("mrctl data cp logs logs:before-cleanup")

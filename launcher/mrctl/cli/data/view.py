@@ -12,7 +12,7 @@ from mrctl.storage.parallel import map_all
 from mrctl.storage.store import Entry, Store
 from mrctl.storage.tags.catalog import TagStore
 from mrctl.storage.tags.gc import Collected
-from mrctl.storage.tags.manifest import SCHEME, Blob, UnreadableTagError, is_tag
+from mrctl.storage.tags.manifest import SCHEME, Blob, Tag, UnreadableTagError, is_tag, other_rules
 from mrctl.units import MB, plural, show_size
 from mrctl_cluster.errors import UsageError
 
@@ -32,6 +32,15 @@ def show_pushed(engine: Engine, name: str, done: "Pushed", chunk_bytes: int | No
     largest = max(blob.unpacked or 0 for blob in done.blobs)
     if chunk_bytes and largest > 4 * max(chunk_bytes, MB) and done.tag.records != "file":
         say(f"note: no record starts in a stretch of about {show_size(largest)}; check --records")
+    note_other_rules(done.tag, done.tag.blobs)
+
+
+def note_other_rules(tag: Tag, blobs: Sequence[Blob]) -> None:
+    if rules := other_rules(tag, blobs):
+        say(
+            f"note: the tag's record rule is {tag.records or 'line'}, "
+            f"but some of its blobs keep the rule that they were added with: {', '.join(rules)}"
+        )
 
 
 def show_listing(tags: TagStore, names: Sequence[str], *, as_json: bool) -> None:
@@ -77,6 +86,7 @@ def show_tags(tags: TagStore, names: Sequence[str], *, as_json: bool) -> None:
                 ("blobs", f"{tag['blobs']:,}"),
                 ("size", show_size(tag["size"]) + unpacked),
                 ("records", tag["records"] or "line"),
+                *(("records", f"{rule}, for some blobs") for rule in tag["other_records"]),
                 *(("link", link) for link in links),
                 *(("broken", link) for link in tag["broken"]),
                 *(("attribute", f"{key}={value}") for key, value in tag["attrs"].items()),

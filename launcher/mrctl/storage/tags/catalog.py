@@ -11,7 +11,7 @@ from mrctl.storage.local import LocalStore
 from mrctl.storage.parallel import map_all
 from mrctl.storage.store import Store
 from mrctl.storage.tags.holds import Hold
-from mrctl.storage.tags.manifest import SCHEME, Blob, Link, Tag, is_tag, split_name
+from mrctl.storage.tags.manifest import SCHEME, Blob, Link, Tag, is_tag, other_rules, split_name
 from mrctl.storage.tags.shelf import IN_HOME, Shelf
 from mrctl.storage.walk import glob, is_hidden, walk
 from mrctl.storage.webhdfs import WebHdfs
@@ -191,6 +191,7 @@ class TagStore:
             "version": tag.version,
             "modified": datetime.fromtimestamp(tag.modified, timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ"),
             "records": tag.records or None,
+            "other_records": other_rules(tag, found.blobs),
             "attrs": tag.attrs,
             "blobs": len(found.blobs),
             "size": sum(blob.size for blob in found.blobs),

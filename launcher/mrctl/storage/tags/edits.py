@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from mrctl.storage.paths import hdfs_path, is_within
@@ -34,7 +35,7 @@ def added(tag: Tag, entries: Iterable[Blob | Link], *, replace: bool = False) ->
 def link(
     tags: TagStore, name: str, targets: Sequence[str], *, replace: bool = False, records: str | None = None
 ) -> Tag:
-    """Add other tags, paths, and blobs that a tag lists. `records` becomes the rule for its paths."""
+    """Add other tags, paths, and blobs that a tag lists. `records` becomes the rule for its files."""
     name = tags.canonical(name)
     with holding() as holds:
         links = [_link_to(tags, name, text) for text in targets]
@@ -48,9 +49,22 @@ def link(
         entries: list[Blob | Link] = [blobs.get(each.target, each) for each in links]
 
         def edit(tag: Tag) -> Tag:
-            return added(tag if records is None else tag._replace(records=records), entries, replace=replace)
+            tag = added(tag, entries, replace=replace)
+            return tag if records is None else _with_rule(tag, records, name)
 
         return change(tags, name, edit)
+
+
+def _with_rule(tag: Tag, records: str, name: str) -> Tag:
+    for blob in tag.blobs:
+        if blob.origin and blob.records != records:
+            raise UsageError(
+                f"{blob.name} in tag {name} was cut into chunks by another rule, which may split records",
+                next_step=f"cut it anew: mrctl data chunk {name} {SCHEME}{name} --replace --records "
+                + shlex.quote(records or "line"),
+            )
+    entries = (entry._replace(records=records) if isinstance(entry, Blob) else entry for entry in tag.entries)
+    return added(tag._replace(records=records), entries, replace=True)
 
 
 def unlink(tags: TagStore, name: str, targets: Sequence[str]) -> Tag:

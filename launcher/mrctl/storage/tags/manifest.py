@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from mrctl.storage.store import Entry
@@ -81,7 +82,8 @@ class Tag(NamedTuple):
             raise UnreadableTagError(
                 "a tag's record is damaged",
                 where=where,
-                next_step="restore that file, or remove the tag with `mrctl data rm`",
+                next_step="restore that file, or remove the tag with `mrctl data rm`; "
+                "deleting only the file would bring back the tag's first version",
             ) from error
 
 
@@ -99,6 +101,11 @@ def _entry(fields: dict[str, Any], blobs_dir: str) -> Blob | Link:
     if not BATCH.fullmatch(steps[0]) or ".." in steps:
         raise ValueError(fields["path"])
     return Blob(**{**fields, "path": f"{blobs_dir}/{fields['path']}"})
+
+
+def other_rules(tag: Tag, blobs: Iterable[Blob]) -> list[str]:
+    """Those by which jobs read some of these blobs, beside the tag's own."""
+    return sorted({blob.records or "line" for blob in blobs if blob.records != tag.records})
 
 
 def is_tag(text: str) -> bool:
