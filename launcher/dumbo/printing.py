@@ -11,18 +11,26 @@ from dumbo.records import read_batches
 from dumbo.streams import LENIENT, blocks, lines_of
 
 
-def as_text(chunks: Iterable[bytes], kind: str = "auto") -> Iterator[bytes]:
+def as_text(chunks: Iterable[bytes], kind: str = "auto", *, may_be_code: bool = True) -> Iterator[bytes]:
     """Typed lines and code become text. A file of anything else stays as it is."""
     rest = blocks(chunks)
     first = next(rest, b"")
     lines = [line for line in lines_of(first) if line]
-    if kind == "auto" and not (lines and is_typed(lines[0])):
-        kind = "code" if _are_code(lines) else "text"
-    if kind == "text":
-        yield from filter(None, chain([first], rest))
-        return
-    for _, batch in read_batches(chain([first], rest), kind):
-        yield _written(zip(*batch), write_text)
+    text = filter(None, chain([first], rest))
+    if kind == "code" or (lines and is_typed(lines[0])):
+        yield from (_written(zip(*batch), write_text) for _, batch in read_batches(text, kind))
+    elif may_be_code and _are_code(lines):
+        yield from (b"".join(map(_decoded_or_kept, lines_of(block))) for block in text)
+    else:
+        yield from text
+
+
+def _decoded_or_kept(line: str) -> bytes:
+    """That the file is code is only a guess, so no line is dropped."""
+    try:
+        return _written([load_line(line)], write_text)
+    except ValueError:
+        return f"{line}\n".encode("utf-8", LENIENT)
 
 
 def as_code(chunks: Iterable[bytes], kind: str = "auto", path: str | None = None) -> Iterator[bytes]:

@@ -39,6 +39,12 @@ def _method(role: str) -> str:
     return "map" if role == "mapper" else "reduce"
 
 
+def _own(given: Any, name: str) -> Callable[..., Any] | None:
+    """A look-up table or a flag of that name is no method."""
+    found = getattr(given, name, None)
+    return found if callable(found) else None
+
+
 class Role:
     """Made in the task. An object's own hooks replace those that are given."""
 
@@ -49,12 +55,11 @@ class Role:
         if isinstance(given, type):
             mixed = given if issubclass(given, MapRedBase) else type(given.__name__, (given, MapRedBase), {})
             given = mixed()
-        method = getattr(given, _method(role), None)  # or just a look-up table of that name
-        self.function: Callable[..., Any] = method if callable(method) else given
+        self.function: Callable[..., Any] = _own(given, _method(role)) or given
         if not callable(self.function):
             raise Error(f"the {role} {type(given).__name__} needs a method {_method(role)} or __call__")
         self._hooks = {
-            name: getattr(given, name, hook)
+            name: _own(given, name) or hook
             for name, hook in (("configure", configure), ("cleanup", cleanup), ("close", close))
         }
         self.takes_all = _takes_one_argument(self.function)

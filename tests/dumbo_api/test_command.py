@@ -218,7 +218,7 @@ def test_a_variable_of_one_step_is_hidden_like_any_other(sh, tmp_path):
 def test_a_header_after_a_bom_a_table_called_map_and_a_variable(dumbo, tmp_path):
     text = """import dumbo
 class Mapper:
-    map = {"Oslo": "north"}
+    map, cleanup = {"Oslo": "north"}, True
     def __call__(self, key, value):
         if key:
             yield self.map.get(value, value), 1
@@ -232,3 +232,12 @@ dumbo.main(runner)
     ok(dumbo("start", "p.py", "-input", "in", "-output", "out", "-cmdenv", "steps=1"))
 
     assert list(read(tmp_path / "out")) == [("north", 1)]
+
+
+def test_cat_drops_no_line_of_a_file_that_looks_like_code(dumbo, tmp_path):
+    text = "1\t'a'\n" * 200_000 + "2\tplain words\n"
+    write(tmp_path, {"old": text, "out/part-00000": text})
+
+    unchanged = ok(dumbo("cat", "out")).decode() == text
+    decoded = ok(dumbo("cat", "old")).decode() == text.replace("'", "")
+    assert (unchanged, decoded) == (True, True)

@@ -79,6 +79,7 @@ def _found(text: str) -> list[Entry]:
 def _printed(places: list[str], cluster: str | None, code: bool) -> Iterator[bytes]:
     """The files that a job would read."""
     from mrctl.job.inputs import Inputs
+    from mrctl.job.output import PART
     from mrctl.job.spec import JobSpec
     from mrctl.storage.sequence import read_in_order
     from mrctl.task.compression import DamagedError, codec_of, unpack
@@ -92,7 +93,8 @@ def _printed(places: list[str], cluster: str | None, code: bool) -> Iterator[byt
             for entry, stored in read_in_order(inputs.store_of(sources[0]), entries):
                 try:
                     chunks = unpack(stored, codec_of(entry.name))
-                    yield from as_code(chunks) if code else as_text(chunks)
+                    is_part = PART.fullmatch(entry.name)  # Dumbo left code as one file, and never in parts
+                    yield from as_code(chunks) if code else as_text(chunks, may_be_code=not is_part)
                 except DamagedError as damage:
                     raise OSError(f"{entry.path} is damaged: {damage}") from damage
 
