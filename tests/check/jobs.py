@@ -288,6 +288,17 @@ CORRECT = {
         "--input text --mapper words.awk --reducer r.sh --reducers 1",
         {"r.sh": "echo words; cut -f1 | uniq | wc -l"},
     ),
+    "a program's count under the key None": (
+        "p.py --input text --reducers 1",
+        {
+            "p.py": """import dumbo
+def mapper(key, value):
+    yield len(value), 1
+def reducer(data):
+    yield None, sum(1 for _ in data)
+dumbo.run(mapper, reducer)"""
+        },
+    ),
     "a top ten": (f"{_WORDS_TO} 'uniq -c | sort -rn | head' --reducers 1", {}),
     "the change from key to key": (
         f"{_WORDS_TO} r.awk --reducers 1",

@@ -119,3 +119,17 @@ def test_awk_meets_java_on_a_cluster(on_cluster, lab, tmp_path):
     assert java["output"]["verdict"] == "identical"
     assert java["peak_bytes"] > awk["peak_bytes"] > 0
     assert min(awk["cpu"]["min"], java["cpu"]["min"]) > 0
+
+
+def test_the_jobs_see_the_files_under_their_own_names(compare, tmp_path):
+    program = PROGRAM.replace("yield word, 1", "yield key[0], 1").replace(
+        "reducer, reducer)", "reducer, opts=[('addpath', 'yes')])"
+    )
+    script = 'n=$(wc -w); printf "%s\\t%s\\n" "${mapreduce_map_input_file#file://$HERE/}" "$n"'
+    write(tmp_path, {"paths.py": program, "paths.sh": script, "logs/small": "a b\n", "logs/large": "c\n"})
+
+    done = compare(
+        ["api=paths.py", "sh=paths.sh,cat"], "--input", "logs", "--env", f"HERE={tmp_path}", "--json"
+    )
+
+    assert [job["output"]["verdict"] for job in json.loads(ok(done))["jobs"]] == ["identical"] * 2

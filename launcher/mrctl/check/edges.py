@@ -105,6 +105,8 @@ def _is_junk(line: bytes, subject: Subject, read: Sequence[bytes]) -> bool:
         return False
     between = _between_fields(subject, [line, *usual[:100]])
     fields = line.split(between)
+    if subject.spec.program and any(other.partition(between)[0] == fields[0] for other in usual):
+        return any(map(_NO_VALUE.search, fields[1:]))  # its key may be None, and an empty list prints nothing
     if _NO_VALUE.search(line) or not (fields[0].strip() and fields[-1].strip()):
         return True
     keys = {other.partition(_between_fields(subject, read[:1]))[0] for other in read}

@@ -86,18 +86,16 @@ def _close(first: bytes, second: bytes) -> bool:
 
 
 def _is_table(lines: Sequence[bytes]) -> bool:
-    """Whose columns must keep their places. A lone line is taken for one only if it holds figures."""
+    """Whose columns must keep their places. A lone line may as well be a printed set."""
     widths = {line.count(b"\t") for line in lines}
-    if len(lines) == 1 and not all(map(_NUMBER.fullmatch, lines[0].split(b"\t")[1:])):
-        return False
-    return len(widths) == 1 and widths != {0}
+    return len(lines) > 1 and len(widths) == 1 and widths != {0}
 
 
 def _by_items(
     first: list[bytes], second: list[bytes], whole: Sequence[bytes]
 ) -> tuple[list[bytes], list[bytes]]:
     """The lines that have no partner with the same key and the same items, such as those of a printed set."""
-    is_table = _is_table(whole) or (len(first) > 1 and _is_table(first))
+    is_table = _is_table(whole) or _is_table(first)
 
     def items(line: bytes) -> tuple[bytes, ...]:
         if is_table:

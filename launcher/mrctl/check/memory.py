@@ -69,7 +69,9 @@ def check_mapper_memory(subject: Subject) -> Iterator[Finding]:
         limit = spec.memory or (_CONTAINER_BYTES if spec.split_size else 0)
         if growth and growth.at(largest) > limit:
             other = "" if step.spec.no_split else ", or bound each call with --split-size 8MB"
-            yield _finding(subject.name_of("mapper", number), text, growth, largest, other)
+            yield _finding(
+                subject.name_of("mapper", number), b"" if step.reads else text, growth, largest, other
+            )
 
 
 def check_reducer_memory(subject: Subject) -> Iterator[Finding]:
@@ -84,7 +86,8 @@ def check_reducer_memory(subject: Subject) -> Iterator[Finding]:
         scale = sum(map(sum, subject.input_sizes.values())) / sum(len(item.data) for item in subject.case)
         share = len(text) * scale / subject.job.steps[number].plan.order.reducers
         if growth and growth.at(share) > (subject.spec.memory or 0):
-            yield _finding(subject.name_of("reducer", number), text, growth, share, "")
+            shown = b"" if subject.spec.program else text  # whose lines are encoded
+            yield _finding(subject.name_of("reducer", number), shown, growth, share, "")
 
 
 def _growth(
@@ -129,6 +132,6 @@ def _finding(who: str, text: bytes, growth: _Growth, real_size: float, other_cur
         f"for each byte. Of this input, one call gets {show_size(real_size)} and needs {show_size(needed)}",
         f"have it deal with each line or key and let go of it; or allow for it with {option}{other_cure}",
         option,
-        [exhibit("these lines and more, over and over", text.splitlines()[:3])],
+        [exhibit("these lines and more, over and over", text.splitlines()[:3])] if text else [],
         [Exhibit(f"after {show_size(size)}", [f"it holds {show_size(held)}"]) for size, held in ends],
     )

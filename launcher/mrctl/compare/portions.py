@@ -17,7 +17,7 @@ from mrctl.task.plan import Source
 
 @dataclass(frozen=True)
 class Portion:
-    paths: tuple[str, ...]
+    files: tuple[Source, ...]  # on this machine, and known to scripts as the real ones
     size: int  # unpacked
     is_whole: bool
 
@@ -50,7 +50,7 @@ def take_portion(
             texts[-1][1].append(source)
         else:
             texts.append((source.uri, [source]))
-    paths: dict[str, None] = {}
+    files: dict[str, Source] = {}
     total = 0
 
     def counted(chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -65,8 +65,8 @@ def take_portion(
         if codec and not (codec == codecs[uri] and codec in OUTPUT_SUFFIXES.values()):
             name, codec = name[: -len(codec)], ""
         path = f"{folder}/input/{name}"
-        path = f"{folder}/input-{number}/{name}" if path in paths else path
+        path = f"{folder}/input-{number}/{name}" if path in files else path
         text = chain.from_iterable(records_of(store_of(part), part) for part in parts)
-        LocalStore().write(path, pack(counted(text), codec))
-        paths[path] = None
-    return Portion(tuple(paths), total, list(sample) == list(sources))
+        stored = LocalStore().write(path, pack(counted(text), codec))
+        files[path] = Source(uri, parts[0].shown, path, stored, codec)
+    return Portion(tuple(files.values()), total, list(sample) == list(sources))

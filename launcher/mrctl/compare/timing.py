@@ -32,7 +32,7 @@ class Timing:
 
 def time_run(spec: JobSpec, portion: Portion, engine: Engine, keep_result_at: str | None) -> Timing:
     """The job is forgotten afterwards, unless it fails: then its logs are of use."""
-    record = _start(replace(spec, inputs=portion.paths, sample=None, trial=False), engine)
+    record = _start(replace(spec, sample=None, trial=False), portion, engine)
     finished = wait_or_kill(engine, record.id, Silent())
     if finished.state == KILLED:
         raise MrctlError(f"job {record.id} was killed", next_step="compare again")
@@ -58,11 +58,13 @@ def time_run(spec: JobSpec, portion: Portion, engine: Engine, keep_result_at: st
     return Timing(finished.seconds, dict(seconds), peak, len(reducers))
 
 
-def _start(spec: JobSpec, engine: Engine) -> Record:
+def _start(spec: JobSpec, portion: Portion, engine: Engine) -> Record:
     with Scratch() as scratch:
         if spec.jar is None:
-            return launch(prepare(spec, engine, scratch), engine, scratch, Silent(), detached=False)
+            job = prepare(spec, engine, scratch, stand_ins=portion.files)
+            return launch(job, engine, scratch, Silent(), detached=False)
         from mrctl.jar.launch import launch_jar
         from mrctl.jar.prepare import prepare_jar
 
+        spec = replace(spec, inputs=tuple(file.path for file in portion.files))
         return launch_jar(prepare_jar(spec, engine, scratch), engine, scratch, Silent())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 
 from mrctl.job.engine import Engine
@@ -49,7 +49,8 @@ class Prepared:
         return bool(self.place and self.place.in_hdfs)
 
 
-def prepare(spec: JobSpec, engine: Engine, scratch: Scratch) -> Prepared:
+def prepare(spec: JobSpec, engine: Engine, scratch: Scratch, stand_ins: Sequence[Source] = ()) -> Prepared:
+    """`stand_ins` are read in place of the files that the spec names."""
     spec = apply_settings(spec)
     shipment = Shipment(spec.cwd)
     # Before piped input is read, so that a mistake shows at once.
@@ -66,7 +67,10 @@ def prepare(spec: JobSpec, engine: Engine, scratch: Scratch) -> Prepared:
         refuse_overlap(place, [each for named in inputs.values() for each in named.places()])
     output = place and claim_place(place, engine.store, spec.overwrite)
     layout = shipment.pack(scratch.bundle_dir)
-    found = {names: named.sources() for names, named in inputs.items()}
+    found = {
+        names: list(stand_ins) if stand_ins and names == spec.inputs else named.sources()
+        for names, named in inputs.items()
+    }
     if place and output:
         refuse_found_overlap(place, output, inputs.values(), found.values())
     first = inputs[steps[0].spec.inputs]

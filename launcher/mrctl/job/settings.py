@@ -51,9 +51,8 @@ def parse_pairs(pairs: Iterable[str], option: str) -> dict[str, str]:
     for pair in pairs:
         key, equals, value = pair.partition("=")
         if not (key.strip() and equals):
-            raise UsageError(
-                f"{option} {pair!r} has no name and value", next_step=f"write {option} NAME=VALUE"
-            )
+            named = f"an argument of {option}" if option.endswith("env") else f"{option} {pair!r}"  # a secret
+            raise UsageError(f"{named} has no name and value", next_step=f"write {option} NAME=VALUE")
         parsed[key.strip()] = value
     return parsed
 

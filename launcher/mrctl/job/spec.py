@@ -101,8 +101,12 @@ class JobSpec:
     def _check_kind(self) -> None:
         kinds = {"--mapper": self.mapper, "a Python program": self.program, "--jar": self.jar}
         chosen = [kind for kind, value in kinds.items() if value is not None]
+        program = next((name for name in self.inputs if name.endswith(".py")), None)
+        advice = f"if {program} is the program, name it before --input" if program else None
         _require(
-            bool(chosen), "the job has no mapper", "add --mapper SCRIPT, or name a Python program or a --jar"
+            bool(chosen),
+            "the job has no mapper",
+            advice or "add --mapper SCRIPT, or name a Python program or a --jar",
         )
         _require(
             len(chosen) == 1,
