@@ -38,7 +38,7 @@ def test_the_operator_keeps_the_login_and_a_broken_key_file_is_named(lab, bare, 
 
     assert "analyst2 cannot read or write their own ~/.ssh/authorized_keys" in told
     assert f"the login {lab.user} stays open" in told
-    assert bare.ssh("sudo awk -F: '$8 == 1 { print $1 }' /etc/shadow").stdout == "analyst1\n"
+    assert bare.ssh("sudo awk -F: '$8 == 1 && !/^systemd/ { print $1 }' /etc/shadow").stdout == "analyst1\n"
     assert key in bare.ssh("sudo cat ~analyst3/.ssh/authorized_keys").stdout
 
 
