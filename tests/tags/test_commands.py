@@ -50,7 +50,7 @@ def test_chunks_are_whole_records_and_add_up_to_the_file(user, tmp_path):
     blobs = user.tags.get("t").blobs
     stored = [b"".join(user.tags.store.read(blob.path)) for blob in blobs]
     chunks = [
-        gzip.decompress(data) if b.name == "a.txt" else data for b, data in zip(blobs, stored, strict=True)
+        gzip.decompress(data) if b.name == "a.txt.gz" else data for b, data in zip(blobs, stored, strict=True)
     ]
     assert len(chunks) > 10
     assert all(chunk.startswith(b"head") and chunk.endswith(b"\r\n\r\n") for chunk in chunks)
@@ -236,3 +236,27 @@ def test_an_absolute_path_updates_its_file_from_any_folder(mrctl, tmp_path):
         ok(replace(mrctl, cwd=folder)("data", "push", "t", tmp_path / "logs/day", "--update"))
 
     assert ok(mrctl("data", "cat", "t")) == b"once\n"
+    assert "the tag still holds" in mrctl("data", "push", "t", "logs/day", "--update").stderr
+
+
+def test_an_update_replaces_just_the_file_of_that_name(mrctl, tmp_path):
+    write(tmp_path, {"log": "today\n", "log.gz": gzip.compress(b"yesterday\n")})
+    with tarfile.open(tmp_path / "grown.tar", "w") as tar:
+        tar.add(tmp_path / "log.gz", "again")
+        tar.add(tmp_path / "log", "again")
+
+    for command, name in (("chunk", "log"), ("push", "log.gz"), ("chunk", "log.gz"), ("chunk", "log.gz")):
+        ok(mrctl("data", command, "t", name, "--update"))
+    ok(mrctl("data", "push", "t", "--untar", "grown.tar"))
+
+    ok(mrctl("data", "cat", "t", "--output", "back"))
+    assert files_in(tmp_path / "back") == {"log": b"today\n", "2-log": b"yesterday\n", "again": b"today\n"}
+
+
+def test_a_tag_is_not_replaced_by_a_list_that_leads_back_to_it(mrctl):
+    ok(mrctl("data", "push", "day", "-", input=b"kept\n"))
+    ok(mrctl("data", "tag", "all", "tag://day"))
+
+    assert "would be lost" in failed(mrctl("data", "cp", "all", "day", "--overwrite"), 2)
+    assert "would be lost" in failed(mrctl("data", "tag", "day", "tag://all", "--replace"), 2)
+    assert ok(mrctl("data", "cat", "all")) == b"kept\n"

@@ -225,3 +225,32 @@ def test_a_job_does_not_replace_a_tag_that_it_reads(mrctl):
     ok(mrctl("data", "cp", "day:sum", "before"))
     ok(mrctl(*job, "tag://before"))
     assert ok(mrctl("data", "cat", "before", "day:sum")) == b"a\nb\na\n"
+
+
+@pytest.mark.parametrize("packing", [(), ("--no-compress",)])
+def test_groups_of_lines_run_across_chunks(mrctl, tmp_path, packing):
+    text = "".join(f"{number}\n" for number in range(1000))
+    write(tmp_path, {"in": text})
+    ok(mrctl("data", "chunk", "t", "in", "--size", "1KB", *packing))
+    job = ("run", "--mapper", 'echo "$MRCTL_INPUT_OFFSET"; paste -s', "--lines-per-map", "150", "--input")
+
+    assert ok(mrctl(*job, "tag://t")) == ok(mrctl(*job, "in"))
+
+
+def test_additions_leave_the_rules_and_links_of_a_tag(mrctl, tmp_path):
+    write(tmp_path, {"live/a": "a\nb\n\nc\n", "live/_b": "hidden\n", "own": "1\n2\n3\n"})
+    sizes = ("run", "--mapper", "wc -l", "--lines-per-map", "1", "--input")
+    ok(mrctl("data", "tag", "t", "live", "--records", "paragraph"))
+    ok(mrctl("data", "chunk", "t", "own", "--records", "line", "--size", "2"))
+    assert ok(mrctl(*sizes, "tag://t")).split() == [b"3", b"1", b"1", b"1", b"1"]
+
+    ok(mrctl("data", "chunk", "t", "tag://t", "--update", "--records", "file"))
+    write(tmp_path, {"live/c": "d\ne\n"})
+    done = mrctl(*sizes, "tag://t")
+    assert (ok(done).split(), "live/_b" in done.stderr) == ([b"3", b"1", b"2", b"3"], True)
+
+    for source in ("own", "tag://t", "own"):
+        ok(mrctl("data", "push", "plain", source))
+    assert report(mrctl, "data", "stat", "plain")[0]["entries"][-1]["records"] == ""
+    (tmp_path / "live/d").symlink_to("nowhere")
+    assert "live/d: it is a broken link" in failed(mrctl("data", "cat", "t"), 2)

@@ -132,9 +132,8 @@ class _Writer:
         before = None if source.in_hdfs else store.stat(source.path)
         meter, size = _Meter(self._on_bytes), self._packing.chunk_bytes
         if size and (source.codec or source.size > size):
-            name = source.shown[: len(source.shown) - len(codec_of(source.shown))]
             read = partial(file_bytes, store, source, meter)
-            run_all(self._chunks(number, Blob("", name, 0, 0, source.records), read), 8, self._stop)
+            run_all(self._chunks(number, Blob("", source.shown, 0, 0, source.records), read), 8, self._stop)
         else:
             blob = Blob("", source.shown, 0, None if source.codec else 0, source.records, source.origin)
             read = partial(stored_bytes, store, source, meter)

@@ -37,15 +37,21 @@ class Choice(NamedTuple):
         return (not self.include or matches(self.include)) and not matches(self.exclude)
 
 
-def choose(choice: Choice, engine: Engine, scratch: Scratch) -> tuple[list[Source], list[str]]:
-    """The files, and notes for the user. Places mean what they mean to a job."""
+def choose(
+    choice: Choice, engine: Engine, scratch: Scratch, updated: str = ""
+) -> tuple[list[Source], list[str]]:
+    """The files, and notes for the user. Places mean what they mean to a job.
+
+    Of the tag that is `updated`, only its own files are taken, since it keeps its links.
+    """
     hdfs = engine.store if engine.cluster else None
     sources: list[Source] = []
     skipped: list[str] = []
     notes: list[str] = []
     for kind, places in groupby(choice.places, _kind):
         if kind == "tag":
-            found = engine.tags.hold(engine.tags.expand(places), scratch.holds).check()
+            names = engine.tags.expand(places)
+            found = engine.tags.hold(names, scratch.holds, follow=names != [updated]).check()
             listed = zip(tag_sources(found, in_hdfs=bool(hdfs)), found.blobs, strict=True)
             sources += joined(source._replace(shown=blob.name) for source, blob in listed)
         else:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
@@ -16,8 +17,8 @@ from mrctl.job.scratch import Scratch
 from mrctl.storage.local import LocalStore
 from mrctl.storage.parallel import map_all
 from mrctl.storage.tags.catalog import holding
-from mrctl.storage.tags.edits import added, change, moved_link
-from mrctl.storage.tags.manifest import Blob, Link, Tag
+from mrctl.storage.tags.edits import added, change, moved_link, refuse_emptying
+from mrctl.storage.tags.manifest import Blob, Link, Tag, is_tag
 from mrctl.task.faults import TaskError
 from mrctl.task.monitor import Monitor
 from mrctl.task.plan import Source
@@ -52,7 +53,7 @@ def push(
     checked_rule(records or "")
     shelf, before = engine.tags.writable(name)
     with Scratch() as scratch:
-        found, notes = choose(choice, engine, scratch)
+        found, notes = choose(choice, engine, scratch, engine.tags.canonical(name) if update else "")
         for note in notes:
             watcher.say(f"note: {note}")
         sources = [s._replace(records=checked_rule(records or s.records or before.records)) for s in found]
@@ -64,10 +65,33 @@ def push(
 
             def edit(tag: Tag) -> Tag:
                 kept = tuple(e for e in tag.entries if not (isinstance(e, Blob) and e.name in names))
-                rule = blobs[-1].records if records else tag.records or blobs[-1].records
+                rule = _rule_after(
+                    tag._replace(entries=()) if replace else tag, blobs[-1].records, bool(records)
+                )
                 return added(tag._replace(entries=kept, records=rule), blobs, replace=replace)
 
-            return Pushed(change(engine.tags, name, edit), len(sources), size, blobs)
+            tag = change(engine.tags, name, edit)
+    for twin in _twins(tag, names)[:1]:
+        watcher.say(f"note: --update goes by the path as you give it, so the tag still holds {twin}")
+    return Pushed(tag, len(sources), size, blobs)
+
+
+def _twins(tag: Tag, names: set[str]) -> list[str]:
+    """Its other files that may be the same as these, named from another folder."""
+
+    def endings(name: str) -> set[str]:
+        return {name[found.end() :] for found in re.finditer("/", name)}
+
+    shorter = {ending for name in names for ending in endings(name)}
+    others = (blob.name for blob in tag.blobs if names and blob.name not in names)
+    return [other for other in others if other in shorter or endings(other) & names]
+
+
+def _rule_after(tag: Tag, of_addition: str, asked_for: bool) -> str:
+    """An addition never changes how the tag's linked paths are read, which go by the tag's rule."""
+    if any(isinstance(entry, Link) and not is_tag(entry.target) for entry in tag.entries):
+        return tag.records
+    return of_addition if asked_for or not (tag.entries or tag.records) else tag.records
 
 
 def copy_tag(engine: Engine, source: str, target: str, watcher: Watcher, *, overwrite: bool) -> Tag:
@@ -85,6 +109,8 @@ def copy_tag(engine: Engine, source: str, target: str, watcher: Watcher, *, over
 
     shelf, before = tags.writable(target)
     check(before)
+    if before.entries and source != target:
+        refuse_emptying(tags, target, [source])
     with holding() as holds, ExitStack() as stack:
         found = tags.hold([source], holds, follow=False)
         original, copies = found.tags[source], {blob: blob for blob in found.blobs}

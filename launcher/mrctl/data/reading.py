@@ -31,9 +31,11 @@ def download(store: Store, blobs: Sequence[Blob], folder: str, on_bytes: Callabl
     disk.mkdir(draft)
     try:
         for blob, chunks in _stored(store, blobs):
+            codec = codec_of(blob.name)
+            came_packed = blob.unpacked is None and codec and codec == codec_of(blob.path)
             if not (blob.origin and blob.name in paths):
-                paths[blob.name] = _free_path(draft, inside_name(blob.name), copies)
-            came_packed = codec_of(blob.name) and blob.unpacked is None
+                name = blob.name[: -len(codec)] if codec and not came_packed else blob.name
+                paths[blob.name] = _free_path(draft, inside_name(name), copies)
             disk.write(paths[blob.name], chunks if came_packed else _unpacked(blob, chunks), append=True)
             on_bytes(blob.size)
         disk.rename(draft, folder)

@@ -28,6 +28,7 @@ _STARTS = {
     ".xz": rb"\xfd7zXZ",
     ".zst": rb"\x28\xb5\x2f\xfd",
 }
+_FOLDER_DUMP = b"D"
 
 
 class Members(NamedTuple):
@@ -37,13 +38,19 @@ class Members(NamedTuple):
 
 def members(archive: Source, store: Store, wants: Callable[[str], bool], spool: str) -> Members:
     """All are copied into one file, so no name in the archive ever meets this machine's disk."""
-    found = Members([], [])
+    files: dict[str, Source] = {}  # as with `tar -x`, a later one of the same name replaces the earlier
+    others: list[str] = []
     copied: dict[str, Source] = {}
     try:
         stream = _Stream(_unpacked(file_bytes(store, archive, Monitor())))
         with BufferedReader(stream) as reader, open(spool, "wb") as file:
             tar = tarfile.open(fileobj=reader, mode="r|")  # noqa: SIM115 (it holds nothing open)
             for member in tar:
+                if member.type == _FOLDER_DUMP:  # tarfile takes the times in such an archive for names
+                    raise UsageError(
+                        f"{archive.shown} is an incremental tar file",
+                        next_step="unpack it with tar, and push the folder",
+                    )
                 name = inside_name(member.name)
                 uri = f"{archive.uri}/{name}"
                 if content := member.isfile() and tar.extractfile(member):  # a later hard link may need it
@@ -54,9 +61,9 @@ def members(archive: Source, store: Store, wants: Callable[[str], bool], spool: 
                     continue
                 source = copied.get(inside_name(member.linkname) if member.islnk() else name)
                 if source and (member.isfile() or member.islnk()):
-                    found.files.append(source._replace(uri=uri, shown=name, codec=codec_of(name)))
+                    files[name] = source._replace(uri=uri, shown=name, codec=codec_of(name))
                 else:
-                    found.others.append(name)
+                    others.append(name)
             stream.check_end(tar.offset)
     except TaskError as error:
         raise explain(error.failure) from error
@@ -64,7 +71,7 @@ def members(archive: Source, store: Store, wants: Callable[[str], bool], spool: 
         raise UsageError(
             f"{archive.shown} is not a whole tar file: {error}", next_step="check it, or leave out --untar"
         ) from error
-    return found
+    return Members(list(files.values()), others)
 
 
 def _unpacked(chunks: Iterator[bytes]) -> Iterator[bytes]:

@@ -19,7 +19,7 @@ from mrctl.storage.tags.holds import Hold
 from mrctl.storage.tags.manifest import SCHEME, is_tag
 from mrctl.storage.walk import glob, is_hidden, walk
 from mrctl.task.compression import codec_of
-from mrctl.task.plan import Source
+from mrctl.task.plan import Sequel, Source
 from mrctl.task.records import LINE, parse_rule
 from mrctl.units import MB
 from mrctl_cluster.errors import UsageError
@@ -98,7 +98,7 @@ class Inputs:
             return store.show(entry.path) if place.in_hdfs else entry.path.removeprefix(f"{self._cwd}/")
 
         def hidden(entry: Entry) -> bool:
-            if is_hidden(entry) and (entry.size or entry.is_dir) and not is_litter(entry.name):
+            if is_hidden(entry) and _is_missed(entry):
                 self.skipped.append(shown(entry))
             return is_hidden(entry)
 
@@ -135,6 +135,7 @@ class Inputs:
         names = tags.expand([text])
         found = tags.resolve(names) if self._holds is None else tags.hold(names, self._holds)
         self.tags_read.update(found.tags)
+        self.skipped += (tags.store.show(entry.path) for entry in found.hidden if _is_missed(entry))
         for source in tag_sources(found.check(), in_hdfs=bool(self._hdfs)):
             if source.path not in self._blobs_seen:
                 self._blobs_seen.add(source.path)
@@ -148,20 +149,27 @@ class Inputs:
         return Source(f"file://{origin}", shown, path, size, codec_of(origin))
 
 
+def _is_missed(hidden: Entry) -> bool:
+    return bool(hidden.size or hidden.is_dir) and not is_litter(hidden.name)
+
+
 def tag_sources(found: Contents, *, in_hdfs: bool) -> Iterator[Source]:
     for holder, blob in zip(found.holders, found.blobs):
         uri = f"{SCHEME}{holder}/{blob.name}"
         codec = codec_of(blob.path)
-        yield Source(uri, uri, blob.path, blob.size, codec, in_hdfs, records=blob.records, origin=blob.origin)
+        source = Source(uri, uri, blob.path, blob.size, codec, in_hdfs, records=blob.records)
+        yield source._replace(origin=blob.origin, unpacked=blob.unpacked or 0)
 
 
 def as_read(sources: list[Source], spec: JobSpec) -> list[Source]:
     """The input under the job's own rule for records. Chunks whose cuts might break that rule are joined."""
 
     def must_join(chunk: Source) -> bool:
-        if spec.no_split or spec.records == LINE:
-            return spec.no_split or not parse_rule(chunk.records).whole_lines
-        return spec.records not in (None, chunk.records)
+        if spec.no_split or spec.lines_per_map:
+            return True
+        if (spec.skip_header or spec.records == LINE) and not parse_rule(chunk.records).whole_lines:
+            return True
+        return spec.records not in (None, LINE, chunk.records)
 
     return [
         source._replace(records=spec.records or source.records, verbatim=spec.verbatim)
@@ -179,5 +187,5 @@ def joined(sources: Iterable[Source], must_join: Callable[[Source], bool] = bool
         else:
             files.append([source])
     for first, *rest in files:
-        more = tuple((chunk.path, chunk.size) for chunk in rest)
-        yield first._replace(size=first.size + sum(size for _, size in more), more=first.more + more)
+        more = tuple(Sequel(chunk.path, chunk.size, chunk.unpacked) for chunk in rest)
+        yield first._replace(size=first.size + sum(sequel.size for sequel in more), more=first.more + more)

@@ -80,7 +80,7 @@ def _later_starts(source: Source, spec: JobSpec, store: Store) -> Iterator[int]:
 
 def unpacked_size(source: Source, store: Store) -> int:
     """A guess from how well its start unpacks. A poor one makes uneven pieces, never wrong ones."""
-    head = min(source.size - sum(size for _, size in source.more), 4 * MB)
+    head = min(source.size - sum(sequel.size for sequel in source.more), 4 * MB)
     size = 0
     with suppress(DamagedError, TaskError):  # it ends where we cut it; its reader tells any real fault
         for chunk in unpack(store.read(source.path, source.offset, head), source.codec):

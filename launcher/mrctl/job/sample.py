@@ -167,4 +167,4 @@ def _stretches(size: int, share: int) -> list[tuple[int, int | None]]:
 def local_copy(source: Source, chunks: Iterable[bytes], path: str) -> Source:
     """A file of these bytes that goes by the name of `source`."""
     size = LocalStore().write(path, chunks)
-    return source._replace(path=path, size=size, codec="", in_hdfs=False, offset=0, more=())
+    return source._replace(path=path, size=size, codec="", in_hdfs=False, offset=0, more=(), unpacked=0)

@@ -7,6 +7,12 @@ from typing import NamedTuple
 PLAN_FILE = "plan.pickle"  # in the bundle: the plan and its site
 
 
+class Sequel(NamedTuple):
+    path: str
+    size: int  # its share of the source's
+    unpacked: int
+
+
 class Source(NamedTuple):
     """One input file: `size` bytes at `offset` in `path`, since small files are uploaded many to a file."""
 
@@ -20,7 +26,8 @@ class Source(NamedTuple):
     records: str = ""  # the rule for records that span lines, as `--records` takes it
     verbatim: bool = False  # its mapper gets the unpacked bytes as they are
     origin: int = 0  # of a later chunk in a tag: where it starts in the unpacked file that it was cut from
-    more: tuple[tuple[str, int], ...] = ()  # further files that it goes on in, and their shares of `size`
+    more: tuple[Sequel, ...] = ()  # further files that it goes on in
+    unpacked: int = 0  # the length of `path` once unpacked, if it is known
 
 
 class Piece(NamedTuple):

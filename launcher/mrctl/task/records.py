@@ -126,7 +126,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     """Python would take grep's `[[:digit:]]` for something else."""
     try:
         return re.compile(re.sub(r"\[:(\w+):\]", lambda found: _POSIX_CLASSES[found[1]], pattern))
-    except (re.error, KeyError, OverflowError) as error:
+    except (re.error, KeyError, OverflowError, ValueError) as error:
         raise UsageError(
             f"--records start:{pattern} is not a regular expression: {error}",
             next_step="write it as Python's re module takes it",

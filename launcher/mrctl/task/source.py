@@ -61,6 +61,7 @@ def file_bytes(
     if not source.codec:
         yield from stored_bytes(store, source, monitor, start, expected)
         return
+    source, start = _from_chunk_at(source, start)
     try:
         for chunk in unpack(stored_bytes(store, source, monitor), source.codec, monitor):
             if start < len(chunk):
@@ -72,11 +73,26 @@ def file_bytes(
         raise TaskError(Failure("input", text, next_step=next_step)) from damage
 
 
+def _from_chunk_at(source: Source, start: int) -> tuple[Source, int]:
+    """Without the joined chunks that end before `start`, which need not be unpacked; and `start` in that."""
+    passed, length = 0, source.unpacked
+    while passed < len(source.more) and 0 < length <= start:
+        start, length, passed = start - length, source.more[passed].unpacked, passed + 1
+    if passed:
+        first, *rest = left = source.more[passed - 1 :]
+        size = sum(sequel.size for sequel in left)
+        source = source._replace(path=first.path, offset=0, size=size, more=tuple(rest), unpacked=length)
+    return source, start
+
+
 def stored_bytes(
     store: Store, source: Source, monitor: Monitor, start: int = 0, expected: int | None = None
 ) -> Iterator[bytes]:
-    own = source.size - sum(size for _, size in source.more)
-    for path, offset, size in [(source.path, source.offset, own), *((p, 0, n) for p, n in source.more)]:
+    own = source.size - sum(sequel.size for sequel in source.more)
+    for path, offset, size in [
+        (source.path, source.offset, own),
+        *((s.path, 0, s.size) for s in source.more),
+    ]:
         try:
             for chunk in _range(store, path, offset + start, offset + size, expected):
                 monitor.advance(MAP_DONE, len(chunk))

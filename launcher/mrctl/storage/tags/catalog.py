@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple
 
-from mrctl.storage.local import LocalStore
+from mrctl.storage.local import LocalStore, is_special
 from mrctl.storage.parallel import map_all
-from mrctl.storage.store import Store
+from mrctl.storage.store import Entry, Store
 from mrctl.storage.tags.holds import Hold
 from mrctl.storage.tags.manifest import SCHEME, Blob, Link, Tag, is_tag, other_rules, split_name
 from mrctl.storage.tags.shelf import IN_HOME, Shelf
@@ -29,12 +29,19 @@ class Contents(NamedTuple):
     holders: list[str]  # for each blob, the first tag that lists it
     tags: dict[str, Tag]
     broken: list[tuple[str, str]]  # a tag, and its link to what is missing or not shared
+    hidden: list[Entry]  # in linked folders, and not read
+    special: list[Entry]  # in linked folders, and no plain files
 
     def check(self) -> Contents:
         for name, target in self.broken[:1]:
             raise UsageError(
                 f"tag {name} links to {target}, which is missing or not shared with you",
                 next_step=f"restore it, or drop the link: mrctl data tag {name} --remove {target}",
+            )
+        for entry in self.special[:1]:
+            raise UsageError(
+                f"cannot read the linked {entry.path}: it is a broken link or no plain file",
+                next_step="fix it, or move it away",
             )
         return self
 
@@ -144,7 +151,7 @@ class TagStore:
 
     def resolve(self, names: Iterable[str], *, follow: bool = True) -> Contents:
         """Depth first. Without `follow`, only the blobs that these tags list themselves."""
-        found = Contents([], [], {}, [])
+        found = Contents([], [], {}, [], [], [])
         seen: set[str] = set()
         for start in map(self.canonical, names):
             if start in found.tags:
@@ -218,15 +225,21 @@ class TagStore:
             if tag := self._readable(name):
                 found.tags[name] = tag
                 return [(name, entry) for entry in tag.entries]
-        elif (blobs := self._linked_files(link.target, found.tags[holder].records)) is not None:
+        elif (blobs := self._linked_files(link.target, found.tags[holder].records, found)) is not None:
             return [(holder, blob) for blob in blobs]
         found.broken.append((holder, self.show_link(holder, link)))
         return []
 
-    def _linked_files(self, pattern: str, records: str) -> list[Blob] | None:
+    def _linked_files(self, pattern: str, records: str, found: Contents) -> list[Blob] | None:
+        def hidden(entry: Entry) -> bool:
+            found.hidden.extend([entry] * is_hidden(entry))
+            return is_hidden(entry)
+
+        files: list[Entry] = []
         try:
             named = glob(self.store, pattern)
-            files = [file for entry in named for file in walk(self.store, entry, is_hidden)]
+            for file in (file for entry in named for file in walk(self.store, entry, hidden)):
+                (found.special if is_special(file) else files).append(file)
         except PermissionError:
             return None
         return [Blob(f.path, f.path.lstrip("/"), f.size, records=records) for f in files] if named else None

@@ -46,6 +46,8 @@ def link(
                     tags.get(other)
             elif each.target not in blobs and not glob(tags.store, each.target):
                 raise UsageError(f"{tags.store.show(each.target)} does not exist", next_step="check its name")
+        if replace and (before := tags.find(name)) and before.entries:
+            refuse_emptying(tags, name, [tags.canonical(e.target, name) for e in links if is_tag(e.target)])
         entries: list[Blob | Link] = [blobs.get(each.target, each) for each in links]
 
         def edit(tag: Tag) -> Tag:
@@ -55,12 +57,21 @@ def link(
         return change(tags, name, edit)
 
 
+def refuse_emptying(tags: TagStore, name: str, others: Sequence[str]) -> None:
+    """A list that leads back to the tag looks as if it kept the tag's data."""
+    if name in tags.resolve(others).tags:
+        raise UsageError(
+            f"the new list of tag {name} would lead back to it, and what it holds now would be lost",
+            next_step=f"give that another name first, and link to it: mrctl data cp {name} NEW",
+        )
+
+
 def _with_rule(tag: Tag, records: str, name: str) -> Tag:
     for blob in tag.blobs:
         if blob.origin and blob.records != records:
             raise UsageError(
                 f"{blob.name} in tag {name} was cut into chunks by another rule, which may split records",
-                next_step=f"cut it anew: mrctl data chunk {name} {SCHEME}{name} --replace --records "
+                next_step=f"first cut it anew: mrctl data chunk {name} {SCHEME}{name} --update --records "
                 + shlex.quote(records or "line"),
             )
     entries = (entry._replace(records=records) if isinstance(entry, Blob) else entry for entry in tag.entries)
