@@ -28,7 +28,8 @@ def recorded(root, job_id, state, output=None):
     """A job that has ended in this state and is tidy. Without a state, its driver was killed."""
     folder = JobFolder(f"{root}/jobs/{job_id}")
     parts_dir = output.draft(job_id) if output else f"{root}/store/results/{job_id}"
-    folder.save(Record(job_id, "", "run", 0, "", {}, f"{root}/store/work/{job_id}", parts_dir, output))
+    spec = {"cwd": str(root)}
+    folder.save(Record(job_id, "", "run", 0, "", spec, f"{root}/store/work/{job_id}", parts_dir, output))
     if state:
         folder.emit(Finished(state))
         folder.mark("tidy")
