@@ -8,8 +8,10 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
-from mrctl.job.events import Note, TaskEnded
+from mrctl.job.events import Note, TaskEnded, decode
+from mrctl.job.output import stamp_of
 from mrctl.job.record import JobFolder
+from mrctl.storage.local import LocalStore
 from tests.jobs.support import at_the_gate, failed, ok, report, write
 
 MARKUP = '<img src=x onerror="document.title=1"> & é'
@@ -124,15 +126,15 @@ def test_a_thousand_jobs_and_ten_thousand_tasks_and_files(mrctl, open_ui):
         shutil.copytree(model.path, folder.path)
         created = model.record.created - 1 - number
         folder.save(replace(model.record, id=f"{number:08x}", name=f"job {number}.", created=created))
-    [*_, ending] = (mrctl.home / f"jobs/{first}/events.jsonl").read_text().splitlines(keepends=True)
-    events = mrctl.home / "jobs/000003e7/events.jsonl"
-    events.unlink()
+    result = mrctl.home / f"jobs/{first}/result"
+    (mrctl.home / "jobs/000003e7/events.jsonl").unlink()
     folder.emit(Note("many"))
     for n in range(10_000):
         node, seconds = f"worker{n % 8}", 9 if n == 4321 else 2
         folder.emit(TaskEnded(f"map-{n}", node, model.record.created + n / 10, seconds, n == 77))
-        (mrctl.home / f"jobs/{first}/result/file-{n}").touch()
-    events.write_text(events.read_text() + ending)
+        (result / f"file-{n}").touch()
+    ending = decode(model.latest_events()["finished"])
+    folder.emit(replace(ending, stamp=stamp_of(LocalStore(), str(result))))
     ui = open_ui(mrctl)
 
     ui.sees("1–100 of 1,001", "#pager")
