@@ -12,6 +12,7 @@ import pytest
 
 from mrctl_cluster.errors import MrctlError
 from mrctl_cluster.record import SshTarget
+from mrctl_cluster.rest import CSRF_HEADERS
 from mrctl_cluster.ssh import gateway_to
 from tests.provision.support import COUNTS, WORD_COUNT, WORDS, passed, write_like_apache
 
@@ -19,6 +20,19 @@ PASSWORD = " it's {{ secret }} "
 INSTALL = """
 python3 -m venv --without-pip venv
 printf '%s\\n' /mnt/mrctl /mnt/libraries > "$(echo venv/lib/*/site-packages)/lent.pth"
+"""
+# Asks each port as a page would that has pointed its own name at this machine, and prints what it may read.
+REBOUND_PAGE = """
+import sys, urllib.request
+paths = "/ /conf /jmx /stacks /logs/ /logLevel /ws/v1/cluster/apps /ws/v1/node /ws/v1/history".split()
+for port in sys.argv[1:]:
+    for path in paths:
+        request = urllib.request.Request(f"http://127.0.0.1:{port}{path}", headers=HEADERS)
+        try:
+            urllib.request.urlopen(request, timeout=5)
+            print(port)
+        except Exception:
+            pass
 """
 
 
@@ -79,6 +93,30 @@ def test_one_machine_without_ssh(own_cluster, lab, wheel_command):
             ports = {int(line.split()[3].rpartition(":")[2]) for line in listening}
             assert {8020, 8088, 9864, 9870} <= ports
             assert [port for port in ports if answers(host.address, port)] == []
+
+            def readable(headers):
+                script = f"HEADERS = {headers}{REBOUND_PAGE}".encode()
+                asked = shell(f"python3 - {' '.join(map(str, ports))}", script)
+                return set(map(int, passed(asked).stdout.split()))
+
+            page = {"Host": "page.example", "User-Agent": "Java/17.0.15", "X-XSRF-HEADER": "any"}
+            assert readable(page) == set()
+            assert readable({**page, **CSRF_HEADERS}) >= {8042, 8088, 9864, 9868, 9870, 19888}
+            passed(mrctl("cluster", "doctor"))
+            assert "is HEALTHY" in passed(shell("hdfs fsck words")).stdout.decode()
+            lines = (
+                "streaming",
+                "-input",
+                "words",
+                "-output",
+                "lines",
+                "-mapper",
+                "cat",
+                "-reducer",
+                "wc -l",
+            )
+            passed(mrctl(*lines))
+            assert int(passed(mrctl("fs", "cat", "lines/part-00000")).stdout) == WORDS.count(b"\n")
 
             assert passed(mrctl("cluster", "up", "--check", "-K", input=typed)).stdout == b""
             passed(mrctl("cluster", "destroy", "--yes", "-K", input=typed))

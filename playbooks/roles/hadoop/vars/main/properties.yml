@@ -1,6 +1,7 @@
 ---
 # Job settings stay Hadoop's own wherever they work: mrctl passes its tuning with each job.
-_hadoop_properties:
+_hadoop_properties: "{{ (_hadoop_closed_pages if _hadoop_is_local else {}) | combine(_hadoop_site_files, recursive=true) }}"
+_hadoop_site_files:
   core-site.xml: "{{ _hadoop_core | combine(hadoop_core_site) }}"
   hdfs-site.xml: "{{ _hadoop_hdfs | combine({'dfs.replication': hadoop_replication} if hadoop_replication | int else {}, hadoop_hdfs_site) }}"
   yarn-site.xml: "{{ _hadoop_yarn | combine(_hadoop_nodemanager if _hadoop_is_worker else {}, hadoop_yarn_site) }}"
@@ -28,11 +29,26 @@ _hadoop_also_read:
 # A browser lets no page set a Proxy-* header. Some let it choose its User-Agent, so none that it could guess is exempt.
 _hadoop_csrf_header: Proxy-Hadoop-Client
 # Hadoop's own setting covers only WebHDFS. A GET of /fsck can delete files, and a PUT to /imagetransfer replace all metadata.
-_hadoop_web_filters:
+_hadoop_web_filters: "{{ _hadoop_usual_filters | combine(_hadoop_closed_filters if _hadoop_is_local else {}, recursive=true) }}"
+_hadoop_usual_filters:
   namenode: {file: "{{ _hadoop_webapps }}/hdfs/WEB-INF/web.xml", paths: [/fsck, /imagetransfer, /logLevel]}
   secondarynamenode: {file: "{{ _hadoop_webapps }}/secondary/WEB-INF/web.xml", paths: [/*]}  # its /jmx shows the name below
 # Hadoop's own clients of those pages cannot send the header. They give this as their User-Agent, which no page can learn.
 _hadoop_http_agent: mrctl-{{ hadoop_cluster.id }}
+
+# On the user's own machine, a page reaches the services without a tunnel, so there every read needs the header too.
+_hadoop_is_local: "{{ hadoop_cluster.master == 'localhost' }}"
+_hadoop_closed_filters:
+  namenode: {paths: [/*]}
+  datanode: {file: "{{ _hadoop_webapps }}/datanode/WEB-INF/web.xml", paths: [/*]}  # it has a second, random port
+_hadoop_closed_pages:
+  core-site.xml:
+    hadoop.http.logs.enabled: false  # no filter covers /logs
+  yarn-site.xml:
+    yarn.resourcemanager.webapp.rest-csrf.methods-to-ignore: NONE
+    yarn.nodemanager.webapp.rest-csrf.methods-to-ignore: NONE
+  mapred-site.xml:
+    mapreduce.jobhistory.webapp.rest-csrf.methods-to-ignore: NONE
 
 _hadoop_core:
   fs.defaultFS: hdfs://{{ hadoop_cluster.master }}:8020
