@@ -6,6 +6,7 @@ import re
 import subprocess
 import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -72,6 +73,14 @@ def eventually(condition):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.1)
     return value
+
+
+def signal_driver(job_folder, number):
+    log = (job_folder / "driver.log").stat()
+    for pid in filter(str.isdigit, os.listdir("/proc")):
+        with suppress(OSError):  # it has ended since
+            if os.path.samestat(os.stat(f"/proc/{pid}/fd/2"), log):
+                os.kill(int(pid), number)
 
 
 def at_the_gate(mrctl, job):

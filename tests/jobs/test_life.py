@@ -4,7 +4,6 @@ import json
 import os
 import signal
 import subprocess
-from contextlib import suppress
 from dataclasses import replace
 
 import pytest
@@ -20,6 +19,7 @@ from tests.jobs.support import (
     ok,
     parts,
     report,
+    signal_driver,
     write,
 )
 
@@ -145,11 +145,7 @@ def test_what_a_killed_driver_left_is_swept_by_the_next_job(either, gate, tmp_pa
         folder = master.root / "home" / user / ".mrctl/jobs" / shown["id"]
     else:
         folder = either.home / "jobs" / shown["id"]
-    log = (folder / "driver.log").stat()
-    for pid in filter(str.isdigit, os.listdir("/proc")):
-        with suppress(OSError):  # it has ended since
-            if os.path.samestat(os.stat(f"/proc/{pid}/fd/2"), log):
-                os.kill(int(pid), signal.SIGKILL)
+    signal_driver(folder, signal.SIGKILL)
 
     def left():
         return hdfs_names(either, name) if shown["cluster"] else os.listdir(tmp_path)

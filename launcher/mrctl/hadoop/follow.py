@@ -10,6 +10,7 @@ from mrctl.hadoop.yarn import Application, Json, Yarn
 from mrctl.job.driver import check_not_killed
 from mrctl.job.events import Note
 from mrctl.job.record import JobFolder
+from mrctl.storage.hdfs_errors import SafeModeError
 from mrctl.storage.outages import OUTAGE_S
 from mrctl_cluster.errors import UnreachableError
 from mrctl_cluster.rest import HttpError
@@ -64,7 +65,7 @@ def follow(yarn: Yarn, application: Application, folder: JobFolder, observer: Ob
                 elif age > _QUIET_WAIT_S and not yarn.master_of(application):
                     say_once("waiting for room: other jobs fill the cluster or your share of it")
             answered = now
-        except (UnreachableError, HttpError) as error:
+        except (UnreachableError, HttpError, SafeModeError) as error:
             if now - answered > OUTAGE_S:
                 raise
             say_once(f"{error.what}; waiting for it")

@@ -10,9 +10,9 @@ from contextlib import suppress
 from xml.etree import ElementTree
 
 from mrctl.hadoop.access import Access
-from mrctl.hadoop.trouble import explain_hadoop
+from mrctl.hadoop.trouble import explain_submission
 from mrctl.hadoop.yarn import Application, Yarn, tag_of
-from mrctl.job.driver import check_not_killed
+from mrctl.job.driver import check_not_killed, patient_once_begun, through_outages
 from mrctl.job.events import Note, Submitted
 from mrctl.job.record import JobFolder
 
@@ -69,6 +69,9 @@ class Submitter:
 
     def submit(self, yarn: Yarn, settings: Mapping[str, str], args: Sequence[str]) -> Application:
         """`args` starts with the generic options other than -D. Relative paths are in the job's folder."""
+        return patient_once_begun(lambda: self._submit(yarn, settings, args), self._folder)
+
+    def _submit(self, yarn: Yarn, settings: Mapping[str, str], args: Sequence[str]) -> Application:
         folder, env = self._folder, self.client_env()
         defines = (f"-D{key}={value}" for key, value in self.tagged(settings).items())
         argv = [self._access.hadoop_command, _STREAMING, *defines, *args, "-background"]
@@ -76,10 +79,11 @@ class Submitter:
             client = subprocess.Popen(argv, cwd=folder.path, env=env, stdout=log, stderr=log)
             status = self._wait(client)
             earlier = {event.get("application_id") for event, _ in folder.events()}
-            found = [found for found in yarn.find(folder.record.id) if found.id not in earlier]
+            tagged = through_outages(lambda: yarn.find(folder.record.id), folder)
+            found = [found for found in tagged if found.id not in earlier]
             if not found or (status and found[0].ended):
                 log.seek(0)
-                raise explain_hadoop(log.read(), f"Hadoop did not take the job (status {status})")
+                raise explain_submission(log.read(), status)
         folder.emit(Submitted(found[0].id))
         return found[0]
 

@@ -5,10 +5,13 @@ from __future__ import annotations
 import re
 
 from mrctl.job.diagnosis import MORE_MEMORY
-from mrctl_cluster.errors import MrctlError
+from mrctl.storage.hdfs_errors import SafeModeError
+from mrctl_cluster.errors import MrctlError, UnreachableError
 from mrctl_cluster.rest import CHECK_CLUSTER
 
 OVER_MEMORY = r"beyond (the ')?(physical|PHYSICAL|virtual|VIRTUAL)'? memory limit"
+_SAFE_MODE = "HDFS is in safe mode"
+_NO_ANSWER = r"failed on connection exception|End of File Exception between|NameNode still not started"
 _CAUSES = (
     (
         r"(?:unknown|non-leaf) queue:? *(\S*)|Failed to place application.*queue '?([\w.-]*)",
@@ -26,11 +29,7 @@ _CAUSES = (
         "lower --memory",
     ),
     (OVER_MEMORY, "a task ran out of memory: YARN stopped it for outgrowing its container", MORE_MEMORY),
-    (
-        r"SafeModeException|is in safe mode",
-        "HDFS is in safe mode",
-        f"wait for it to finish starting; {CHECK_CLUSTER}",
-    ),
+    (r"SafeModeException|is in safe mode", _SAFE_MODE, f"wait for it to finish starting; {CHECK_CLUSTER}"),
     (
         r"QuotaExceededException",
         "your quota in HDFS is used up",
@@ -54,8 +53,18 @@ _CAUSES = (
 def known_trouble(text: str, where: str = "") -> MrctlError | None:
     for pattern, what, next_step in _CAUSES:
         if re.search(pattern, text, re.IGNORECASE):
-            return MrctlError(what, where=where, next_step=next_step)
+            kind = SafeModeError if what == _SAFE_MODE else MrctlError
+            return kind(what, where=where, next_step=next_step)
     return None
+
+
+def explain_submission(log: str, status: int) -> MrctlError:
+    """Its class tells whether the trouble may pass by itself."""
+    error = explain_hadoop(log, f"Hadoop did not take the job (status {status})")
+    if re.search(_NO_ANSWER, log):
+        what = "Hadoop's client could not reach the cluster's master"
+        return UnreachableError(what, detail=error.detail, next_step=CHECK_CLUSTER)
+    return error
 
 
 def explain_hadoop(text: str, otherwise: str, *, where: str = "") -> MrctlError:

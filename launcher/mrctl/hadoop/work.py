@@ -18,11 +18,12 @@ from mrctl.hadoop.runtime import own_archive
 from mrctl.hadoop.submit import QUICK_JVM, SHORT_WAITS, Submitter, as_setting
 from mrctl.hadoop.trouble import OVER_MEMORY, explain_hadoop
 from mrctl.hadoop.yarn import Application, Yarn
-from mrctl.job.driver import close_parts, open_parts
+from mrctl.job.driver import close_parts, open_parts, patient_once_begun
 from mrctl.job.events import FAILED, Finished, Note
-from mrctl.job.record import JobFolder
+from mrctl.job.record import JobFolder, Record
 from mrctl.job.steps import PlannedStep
 from mrctl.job.tally import Tally
+from mrctl.storage.store import Store
 from mrctl.task.monitor import OWN_GROUP, STATUS_COUNT
 from mrctl.task.plan import PLAN_FILE, Site
 from mrctl.task.shuffle import PARTITION_BYTES
@@ -66,7 +67,7 @@ class ClusterWork:
         record = folder.record
         access = Access(**record.access)
         hdfs, yarn = access.hdfs(), Yarn(access)
-        nodes = yarn.nodes()
+        nodes = patient_once_begun(yarn.nodes, folder)
         sizing = size_job(self.plan, nodes)
         site = Site(
             job_id=record.id,
@@ -82,9 +83,7 @@ class ClusterWork:
         # YARN would stop such a script too, but later, and a master that dies with it may never say why.
         limited = self.plan._replace(memory_limit=self.plan.memory_limit or sizing.task_mb * MB)
         _complete_bundle(f"{folder.path}/{BUNDLE}", pickle.dumps((limited, site)))
-        hdfs.mkdir(site.reports_dir)
-        hdfs.write(f"{record.work_dir}/tasks", [b"".join(b"%d\n" % n for n in range(len(site.maps)))])
-        open_parts(hdfs, record)
+        patient_once_begun(lambda: _lay_out(hdfs, record, site), folder)
         submitter = Submitter(access, folder)
         tally = self._tally = Tally(self.plan, site, hdfs, folder)
 
@@ -180,6 +179,12 @@ class _Observer:
             self._folder.emit(
                 Note(f"a task failed through no fault of its script{cause}; Hadoop tries it again")
             )
+
+
+def _lay_out(hdfs: Store, record: Record, site: Site) -> None:
+    hdfs.mkdir(site.reports_dir)
+    hdfs.write(f"{record.work_dir}/tasks", [b"".join(b"%d\n" % n for n in range(len(site.maps)))])
+    open_parts(hdfs, record)
 
 
 def _hadoop_failure(yarn: Yarn, application: Application) -> MrctlError:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
-from mrctl.job.driver import Work
+from mrctl.job.driver import Work, through_outages
 from mrctl.job.events import FAILED, Event, Finished, Note, Progress, TaskEnded
 from mrctl.job.output import PART
 from mrctl.job.pieces import with_input
@@ -44,7 +45,8 @@ class _Chain:
         for number, step in enumerate(steps):
             folder.emit(Note(f"step {number + 1} of {len(steps)}"))
             if step.reads:
-                step = _after(step, {n: folders[n].record for n in step.reads}, store)
+                earlier = {n: folders[n].record for n in step.reads}
+                step = through_outages(partial(_after, step, earlier, store), folder)
             self._begun.append(self._make(step))
             try:
                 finished = self._begun[-1].run(folders[number])
@@ -53,7 +55,7 @@ class _Chain:
                 raise
             later = {read for later_step in steps[number + 1 :] for read in later_step.reads}
             for spent in set(step.reads) - later if number + 1 < len(steps) else ():
-                store.delete(folders[spent].record.parts_dir)
+                through_outages(partial(store.delete, folders[spent].record.parts_dir), folder)
         return replace(self.so_far(), state=finished.state, result=finished.result, stamp=finished.stamp)
 
     def so_far(self) -> Finished:

@@ -116,3 +116,8 @@ def through_outages(action: Callable[[], _T], folder: JobFolder) -> _T:
         check_not_killed(folder)
 
     return outages.through_outages(action, waiting)
+
+
+def patient_once_begun(action: Callable[[], _T], folder: JobFolder) -> _T:
+    """A job with work to lose waits for the cluster. One that has none yet is refused at once."""
+    return through_outages(action, folder) if "submitted" in folder.latest_events() else action()

@@ -12,7 +12,7 @@ from mrctl.hadoop.follow import follow
 from mrctl.hadoop.submit import Submitter, as_setting, site_settings
 from mrctl.hadoop.trouble import explain_hadoop
 from mrctl.hadoop.yarn import Application, Yarn
-from mrctl.job.driver import close_parts
+from mrctl.job.driver import close_parts, through_outages
 from mrctl.job.events import FAILED, SUCCEEDED, Finished, Progress
 from mrctl.job.output import SUCCESS
 from mrctl.job.record import JobFolder
@@ -63,11 +63,12 @@ class StreamingWork:
         history = final_history(yarn, hdfs, application, staging)
         outcome = Outcome(folder, yarn, logs, application, history)
         self._so_far = Finished(FAILED, counters=history.counters, log_lines=outcome.record(logs.stderr))
-        if application.ended and application.final_status != "SUCCEEDED" and not is_committed():
+        gave_up = application.ended and application.final_status != "SUCCEEDED"
+        if gave_up and not through_outages(is_committed, folder):
             raise self._failure(application, outcome)
         folder.emit(Progress(1, 1 if history.reducers else None))
         # An output format need not write any file.
-        if not (record.output and hdfs.stat(record.parts_dir)):
+        if not (record.output and through_outages(lambda: hdfs.stat(record.parts_dir), folder)):
             return replace(self._so_far, state=SUCCEEDED)
         return close_parts(hdfs, folder, self._so_far, None)
 
