@@ -113,7 +113,9 @@ def _growth(
             return None
         telling = least + max(1.5 * least, 8 * MB)
         if len(growth.points) > 2 and held > telling:
-            return growth
+            # Now and then a small process is reported with far more than it held, so one reading is no proof.
+            again = call(repeat(block, times))
+            return growth if again.failure or again.usage.get(f"{role}_peak", 0) > telling else None
         if len(growth.points) > 1 and growth.at(_SIZES[-1]) < telling:
             return None
         if 4 * outcome.usage[f"{role}_cpu"] > _MAX_CPU_S:
